@@ -1,0 +1,174 @@
+package store
+
+import (
+	"context"
+	_ "embed"
+	"slices"
+)
+
+// maxUnpack is how many arguments one command inside a script gets; Lua's unpack fails at a few thousand.
+const maxUnpack = 2000
+
+//go:embed relate.lua
+var relateSource string
+var relateScript = NewScript(relateSource)
+
+// A run is one command's worth of members for one key.
+type run struct {
+	key     string
+	members []string
+	tally   *int // receives the command's reply, if not nil
+}
+
+type section []run
+
+func (s *section) push(key string, members []string, tally *int) {
+	for chunk := range slices.Chunk(members, maxUnpack) {
+		*s = append(*s, run{key, chunk, tally})
+	}
+}
+
+// byTarget turns subjects' lists of targets into targets' lists of subjects, in order of first use.
+type byTarget struct {
+	index    map[string]int
+	targets  []string
+	subjects [][]string
+}
+
+func (b *byTarget) add(subject string, targets []string) {
+	for _, target := range targets {
+		i, seen := b.index[target]
+		if !seen {
+			if b.index == nil {
+				b.index = map[string]int{}
+			}
+			i = len(b.targets)
+			b.index[target] = i
+			b.targets, b.subjects = append(b.targets, target), append(b.subjects, nil)
+		}
+		b.subjects[i] = append(b.subjects[i], subject)
+	}
+}
+
+// relateCall is the input of relate.lua.
+type relateCall struct{ guards, removals, additions, catalogs section }
+
+// relate applies changes of one partition in one script call, all removals
+// before all additions. The outcomes are in the order of the changes; new
+// subjects are counted in the first.
+func (s *Store) relate(ctx context.Context, rel *Relation, partition int, changes []Change) ([]Outcome, error) {
+	outcomes := make([]Outcome, len(changes))
+	for {
+		call := s.planRelate(rel, partition, changes, outcomes)
+		keys, args := call.encode()
+		reply, err := s.Run(ctx, relateScript, keys, args...).Slice()
+		if err != nil {
+			return nil, err
+		}
+		counts, barred := reply[0].([]any), reply[1].([]any)
+		if len(barred) == 0 {
+			call.tally(counts)
+			return outcomes, nil
+		}
+		changes = s.withoutBarred(changes, barred, outcomes)
+	}
+}
+
+func (s *Store) planRelate(rel *Relation, partition int, changes []Change, outcomes []Outcome) *relateCall {
+	call := &relateCall{additions: make(section, 0, 2*len(changes)+1)}
+	var added, removed byTarget
+	mentioned := make([]string, 0, len(changes))
+	guards := rel.guards()
+	for i, change := range changes {
+		key := s.forwardIn(rel, partition, change.Subject)
+		call.removals.push(key, change.Remove, &outcomes[i].Removed)
+		call.additions.push(key, change.Add, &outcomes[i].Added)
+		removed.add(change.Subject, change.Remove)
+		added.add(change.Subject, change.Add)
+		for _, guard := range guards {
+			call.guards.push(s.forwardIn(guard, partition, change.Subject), change.Add, nil)
+		}
+		if rel.bars != nil {
+			call.removals.push(s.forwardIn(rel.bars, partition, change.Subject), change.Add, nil)
+		}
+		if len(change.Add) > 0 || len(change.Remove) == 0 {
+			mentioned = append(mentioned, change.Subject)
+		}
+	}
+	call.additions.push(s.Roster(rel.Subjects, partition), mentioned, &outcomes[0].NewSubjects)
+	for i, target := range removed.targets {
+		call.removals.push(s.Reverse(rel, partition, target), removed.subjects[i], nil)
+	}
+	for i, target := range added.targets {
+		call.additions.push(s.Reverse(rel, partition, target), added.subjects[i], nil)
+		if rel.bars != nil {
+			call.removals.push(s.Reverse(rel.bars, partition, target), added.subjects[i], nil)
+		}
+	}
+	if rel.catalog != "" {
+		scored := make([]string, 0, 2*len(added.targets))
+		for _, target := range added.targets {
+			scored = append(scored, "0", target)
+		}
+		call.catalogs.push(s.Catalog(rel, partition), scored, nil)
+	}
+	return call
+}
+
+func (c *relateCall) encode() (keys []string, args []any) {
+	sections := []section{c.guards, c.removals, c.additions, c.catalogs}
+	runs, members := 0, 0
+	for _, section := range sections {
+		runs += len(section)
+		for _, run := range section {
+			members += len(run.members)
+		}
+	}
+	keys, args = make([]string, 0, runs), make([]any, len(sections), len(sections)+runs+members)
+	for i, section := range sections {
+		args[i] = len(section)
+		for _, run := range section {
+			keys = append(keys, run.key)
+			args = appendArgs(append(args, len(run.members)), run.members)
+		}
+	}
+	return keys, args
+}
+
+func (c *relateCall) tally(counts []any) {
+	for _, section := range []section{c.removals, c.additions} {
+		for i, run := range section {
+			if run.tally != nil {
+				*run.tally += int(counts[i].(int64))
+			}
+		}
+		counts = counts[len(section):]
+	}
+}
+
+// withoutBarred drops the additions that the script reported as barred, and counts them.
+func (s *Store) withoutBarred(changes []Change, report []any, outcomes []Outcome) []Change {
+	barred := map[[2]string]bool{}
+	for pair := range slices.Chunk(report, 2) {
+		barred[[2]string{s.Parse(pair[0].(string)).Name, pair[1].(string)}] = true
+	}
+	changes = slices.Clone(changes)
+	for i, change := range changes {
+		changes[i].Add = slices.DeleteFunc(slices.Clone(change.Add), func(target string) bool {
+			return barred[[2]string{change.Subject, target}]
+		})
+		outcomes[i].Barred += len(change.Add) - len(changes[i].Add)
+	}
+	return changes
+}
+
+// guards returns the relations whose edges bar this one's.
+func (r *Relation) guards() []*Relation {
+	var guards []*Relation
+	for _, other := range Relations {
+		if other.bars == r {
+			guards = append(guards, other)
+		}
+	}
+	return guards
+}

@@ -1,0 +1,98 @@
+// Package store is the one way to the backend: the go-redis connection, the
+// partitioned key layout, the script runner and two-way relations. It sends
+// the same standard commands to the bundled engine, Redis, Valkey and Cluster.
+package store
+
+import (
+	"context"
+	"log/slog"
+	"net"
+	"sync"
+
+	"github.com/redis/go-redis/v9"
+	"golang.org/x/sync/errgroup"
+)
+
+// parallelCalls bounds how many calls one operation has in flight.
+const parallelCalls = 16
+
+// Options say where a store is and how to create it if it is new.
+type Options struct {
+	// URL names a server. It is ignored when Dial is set.
+	URL string
+	// Dial reaches the bundled engine in this process, which then has no other user.
+	Dial func(ctx context.Context, network, addr string) (net.Conn, error)
+	// Prefix starts every key; the default is "venn".
+	Prefix string
+	// Partitions is fixed when the store is created. Zero takes the stored number or the backend's default.
+	Partitions int
+	// MustExist makes Open fail rather than create a store.
+	MustExist bool
+	Logger    *slog.Logger
+}
+
+// Store is an open store. It is safe for concurrent use.
+type Store struct {
+	Keys
+	Client redis.UniversalClient
+	Logger *slog.Logger
+
+	lanes    sync.Map // laneID → *lane
+	handlers map[string]intentHandler
+}
+
+// Open connects to a backend and reads, or creates, the store's format record.
+func Open(ctx context.Context, opts Options) (*Store, error) {
+	client, err := connect(ctx, opts)
+	if err != nil {
+		return nil, err
+	}
+	s := &Store{Client: client, Logger: opts.Logger, handlers: map[string]intentHandler{}}
+	if s.Logger == nil {
+		s.Logger = slog.Default()
+	}
+	err = s.loadFormat(ctx, opts)
+	if err == nil && opts.Dial != nil {
+		err = s.dropLeases(ctx)
+	}
+	if err != nil {
+		_ = client.Close()
+		return nil, err
+	}
+	return s, nil
+}
+
+// Close releases the connections.
+func (s *Store) Close() error { return s.Client.Close() }
+
+// EachPartition calls fn for every partition, several at a time, and returns the first error.
+func (s *Store) EachPartition(ctx context.Context, fn func(ctx context.Context, partition int) error) error {
+	return inParallel(ctx, s.Partitions(), parallelCalls, fn)
+}
+
+func inParallel(ctx context.Context, n, limit int, fn func(context.Context, int) error) error {
+	if n == 1 {
+		return fn(ctx, 0)
+	}
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(limit)
+	for i := range n {
+		group.Go(func() error {
+			if err := ctx.Err(); err != nil {
+				return err
+			}
+			return fn(ctx, i)
+		})
+	}
+	return group.Wait()
+}
+
+// Args turns strings into command arguments without copying each to the heap.
+func Args(values []string) []any { return appendArgs(make([]any, 0, len(values)), values) }
+
+func appendArgs(args []any, values []string) []any {
+	for i := range values {
+		args = append(args, &values[i])
+	}
+	return args
+}

@@ -1,0 +1,31 @@
+package storetest
+
+import (
+	"github.com/alicebob/miniredis/v2"
+
+	"github.com/vennkit/venn/internal/redisproc"
+)
+
+var backends = []*backend{
+	{name: "miniredis", partitions: []int{1, 4}, start: startMiniredis},
+	{name: "redis", partitions: []int{1, 8}, start: startProgram(redisproc.Redis)},
+	{name: "valkey", partitions: []int{1, 8}, start: startProgram(redisproc.Valkey)},
+}
+
+func startMiniredis() (string, func(), error) {
+	server, err := miniredis.Run()
+	if err != nil {
+		return "", nil, err
+	}
+	return "redis://" + server.Addr(), server.Close, nil
+}
+
+func startProgram(program redisproc.Program) func() (string, func(), error) {
+	return func() (string, func(), error) {
+		server, err := program.Start()
+		if err != nil {
+			return "", nil, err
+		}
+		return server.URL(), server.Stop, nil
+	}
+}
