@@ -1,0 +1,227 @@
+package table
+
+import (
+	"encoding/json"
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+	"unicode"
+)
+
+// Key reduces a column's name to its letters and digits in lower case, so that
+// "Customer ID", "customer_id" and "CustomerID" are one name.
+func Key(name string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsLetter(r) || unicode.IsDigit(r) {
+			return unicode.ToLower(r)
+		}
+		return -1
+	}, name)
+}
+
+// opensFormula reports whether a spreadsheet could run a cell as a formula.
+func opensFormula(cell string) bool {
+	return cell != "" && strings.IndexByte("=+-@\t\r", cell[0]) >= 0
+}
+
+// guarded reports whether a cell starts with an apostrophe that is not part of its text.
+func guarded(cell string) bool {
+	return len(cell) > 1 && cell[0] == '\'' && (cell[1] == '\'' || opensFormula(cell[1:]))
+}
+
+// Text returns a cell trimmed and without the apostrophe that guards a formula.
+func (t *Table) Text(cell string) string {
+	if cell = strings.TrimSpace(cell); !t.Exact && guarded(cell) {
+		return cell[1:]
+	}
+	return cell
+}
+
+var scientific = regexp.MustCompile(`^(\d)(?:[.,](\d+)[eE]\+?|[eE]\+)(\d{1,2})$`)
+
+// ID returns the id in a cell, undoing what spreadsheets and exports do to
+// numbers: '7300000000001 and 17850.0 are plain digits. It refuses an id
+// whose digits are lost.
+func (t *Table) ID(cell string) (string, error) {
+	if cell = strings.TrimSpace(cell); t.Exact {
+		return cell, nil
+	}
+	return cleanID(cell)
+}
+
+func cleanID(cell string) (string, error) {
+	switch {
+	case len(cell) < 2:
+		return cell, nil
+	case guarded(cell) || cell[0] == '\'' && (isDigit(cell[1]) || cell[1] == '#'):
+		return cell[1:], nil
+	case cell[0] == '#' && isSpreadsheetError(cell):
+		return "", fmt.Errorf("%s is a spreadsheet's error value", cell)
+	case !isDigit(cell[0]):
+		return cell, nil
+	}
+	if strings.IndexByte(".,eE", cell[1]) >= 0 {
+		if parts := scientific.FindStringSubmatch(cell); parts != nil {
+			// Every digit is there only when the fraction is as long as the exponent.
+			if exponent, _ := strconv.Atoi(parts[3]); exponent == len(parts[2]) {
+				return parts[1] + parts[2], nil
+			}
+			return "", fmt.Errorf("a spreadsheet rounded the id to %s and its digits are lost; export the file again, or format the column as text before you save it", cell)
+		}
+	}
+	return withoutZeroFraction(cell), nil
+}
+
+// withoutZeroFraction turns 17850.0 or 17850,00 into 17850. Three zeros stay,
+// since they could be thousands.
+func withoutZeroFraction(cell string) string {
+	whole := leadingDigits(cell)
+	switch cell[len(whole):] {
+	case ".0", ".00", ",0", ",00":
+		if whole != "" {
+			return whole
+		}
+	}
+	return cell
+}
+
+func isDigit(c byte) bool { return '0' <= c && c <= '9' }
+
+func leadingDigits(s string) string {
+	n := 0
+	for n < len(s) && isDigit(s[n]) {
+		n++
+	}
+	return s[:n]
+}
+
+func isSpreadsheetError(cell string) bool {
+	switch cell {
+	case "#N/A", "#REF!", "#VALUE!", "#NAME?", "#DIV/0!", "#NUM!", "#NULL!":
+		return true
+	}
+	return false
+}
+
+// Missing reports whether a cell is empty, or says so as databases and
+// spreadsheets do.
+func Missing(cell string) bool {
+	switch strings.TrimSpace(cell) {
+	case "", "NULL", "null", "NaN", "N/A", "n/a", "#N/A", `\N`:
+		return true
+	}
+	return false
+}
+
+// Flag reads a yes-or-no cell. An empty cell is neither.
+func Flag(cell string) (yes, ok bool) {
+	switch strings.ToLower(withoutZeroFraction(strings.TrimSpace(cell))) {
+	case "1", "yes", "y", "true", "t", "x", "✓":
+		return true, true
+	case "0", "no", "n", "false", "f":
+		return false, true
+	}
+	return false, false
+}
+
+// listSeparators are what may separate a list's entries, likeliest first.
+const listSeparators = ",|;"
+
+// ListSeparator returns what separates the entries of some list cells, or ""
+// if none has two entries.
+func ListSeparator(cells ...string) string {
+	for _, separator := range strings.Split(listSeparators, "") {
+		for _, cell := range cells {
+			if strings.Contains(cell, separator) && len(splitList(nil, cell, separator)) > 1 {
+				return separator
+			}
+		}
+	}
+	return ""
+}
+
+// AppendList appends the entries of a list cell, trimmed, leaving out empty
+// ones. An entry may be in double quotes, and the whole cell may be a JSON
+// array. With no separator given, the cell's own is used.
+func AppendList(entries []string, cell, separator string) ([]string, error) {
+	if strings.HasPrefix(cell, "[") && json.Valid([]byte(cell)) {
+		return appendJSONList(entries, cell)
+	}
+	if separator == "" {
+		if separator = ListSeparator(cell); separator == "" {
+			separator = ","
+		}
+	}
+	return splitList(entries, cell, separator), nil
+}
+
+func appendJSONList(entries []string, cell string) ([]string, error) {
+	var values []any
+	decoder := json.NewDecoder(strings.NewReader(cell))
+	decoder.UseNumber()
+	if err := decoder.Decode(&values); err != nil {
+		return entries, err
+	}
+	for _, value := range values {
+		switch value.(type) {
+		case nil:
+		case string, json.Number:
+			if entry := strings.TrimSpace(fmt.Sprint(value)); entry != "" {
+				entries = append(entries, entry)
+			}
+		default:
+			return entries, fmt.Errorf("a list may hold only strings and numbers, not %v", value)
+		}
+	}
+	return entries, nil
+}
+
+func splitList(entries []string, cell, separator string) []string {
+	for cell != "" {
+		var entry string
+		var quoted bool
+		if entry, cell, quoted = cutQuoted(cell, separator); !quoted {
+			entry, cell, _ = strings.Cut(cell, separator)
+		}
+		if entry = strings.TrimSpace(entry); entry != "" {
+			entries = append(entries, entry)
+		}
+	}
+	return entries
+}
+
+// cutQuoted takes a list's first entry if the whole of it is in double quotes.
+func cutQuoted(list, separator string) (entry, rest string, ok bool) {
+	inside, ok := strings.CutPrefix(strings.TrimLeft(list, " "), `"`)
+	for i := 0; ok && i < len(inside); i++ {
+		if inside[i] != '"' {
+			continue
+		}
+		if strings.HasPrefix(inside[i+1:], `"`) {
+			i++
+			continue
+		}
+		rest, more := strings.CutPrefix(strings.TrimLeft(inside[i+1:], " "), separator)
+		if more || rest == "" {
+			return strings.ReplaceAll(inside[:i], `""`, `"`), rest, true
+		}
+		break
+	}
+	return "", list, false
+}
+
+// JoinList writes entries as a list cell that AppendList reads back.
+func JoinList(entries []string) string {
+	var list strings.Builder
+	for i, entry := range entries {
+		if i > 0 {
+			list.WriteString(", ")
+		}
+		if strings.ContainsAny(entry, listSeparators+`"[`) || Missing(entry) {
+			entry = `"` + strings.ReplaceAll(entry, `"`, `""`) + `"`
+		}
+		list.WriteString(entry)
+	}
+	return list.String()
+}

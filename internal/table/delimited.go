@@ -1,0 +1,178 @@
+package table
+
+import (
+	"bytes"
+	"encoding/csv"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+	"unicode/utf8"
+)
+
+var separators = []struct {
+	char   rune
+	format string
+}{
+	{',', "CSV"},
+	{';', "CSV with semicolons"},
+	{'\t', "TSV"},
+	{'|', "CSV with vertical bars"},
+}
+
+// openDelimited reads text by whichever separator gives its head the best header.
+func openDelimited(in *text, head []byte, opts Options) (*Table, error) {
+	oldMac := bytes.IndexByte(head, '\n') < 0 && bytes.IndexByte(head, '\r') >= 0
+	rowsOf := func(r io.Reader, separator rune, comments bool) rowSource {
+		return newRecords(in, &window{source: r, oldMac: oldMac}, separator, comments).next
+	}
+	t := &Table{Name: in.name}
+	var best header
+	var separator rune
+	for _, candidate := range separators {
+		// A wrong separator makes errors of its own; the true ones show again below.
+		found, _ := findHeader(rowsOf(bytes.NewReader(head), candidate.char, false), opts)
+		if found.beats(best) {
+			best, separator, t.Format = found, candidate.char, candidate.format
+		}
+	}
+	if best.rating == 0 && opts.Bare != nil {
+		if separator, ok := bareSeparator(head, len(opts.Bare)); ok {
+			t.Format = "list without a header"
+			return t, t.start(rowsOf(in, separator, true), header{cells: opts.Bare})
+		}
+	}
+	if best.cells == nil {
+		if _, err := findHeader(rowsOf(in, ',', false), opts); err != nil {
+			return nil, err
+		}
+		return nil, &Error{File: in.name, Cause: "the file is empty"}
+	}
+	return t, t.start(rowsOf(in, separator, false), best)
+}
+
+// bareSeparator finds what splits the first line of data into width cells.
+func bareSeparator(head []byte, width int) (rune, bool) {
+	for line := range strings.FieldsFuncSeq(string(head), func(r rune) bool { return r == '\n' || r == '\r' }) {
+		if line = strings.TrimSpace(line); line == "" || line[0] == '#' {
+			continue
+		}
+		for _, separator := range "\t,;| " {
+			if filled(strings.Split(line, string(separator))) == width {
+				return separator, true
+			}
+		}
+		break
+	}
+	return 0, false
+}
+
+// records reads delimited text strictly enough that a lost quote cannot
+// swallow rows unnoticed.
+type records struct {
+	in     *text
+	window *window
+	csv    *csv.Reader
+}
+
+func newRecords(in *text, w *window, separator rune, comments bool) *records {
+	r := &records{in, w, newCSV(w, separator)}
+	if comments {
+		r.csv.Comment = '#'
+	}
+	return r
+}
+
+func newCSV(r io.Reader, separator rune) *csv.Reader {
+	reader := csv.NewReader(r)
+	reader.Comma = separator
+	reader.FieldsPerRecord = -1
+	reader.TrimLeadingSpace = separator != '\t'
+	return reader
+}
+
+func (r *records) next() (Row, error) {
+	cells, err := r.csv.Read()
+	line := r.window.line + 1
+	raw := r.window.take(r.csv.InputOffset())
+	if errors.Is(err, errLongRow) {
+		return Row{}, &Error{File: r.in.name, Line: line, Cause: err.Error() + "; is a closing double quote missing?"}
+	}
+	if bad := r.in.check(raw, line); bad != nil {
+		return Row{}, bad
+	}
+	if err == nil {
+		line, _ = r.csv.FieldPos(0)
+		return Row{line, cells}, nil
+	}
+	var syntax *csv.ParseError
+	if !errors.As(err, &syntax) {
+		return Row{}, err
+	}
+	// A quote inside an unquoted cell, as in 12" vinyl, is only text.
+	if errors.Is(err, csv.ErrBareQuote) {
+		lenient := newCSV(bytes.NewReader(raw), r.csv.Comma)
+		lenient.Comment, lenient.LazyQuotes = r.csv.Comment, true
+		if cells, err := lenient.Read(); err == nil && !strings.HasSuffix(cells[len(cells)-1], "\n") {
+			return Row{syntax.StartLine, cells}, nil
+		}
+	}
+	return Row{}, &Error{
+		File: r.in.name, Line: syntax.StartLine, RowOnly: syntax.StartLine == syntax.Line,
+		Cause: "a cell that opens with a double quote must close with one, and a quote inside it must be doubled",
+	}
+}
+
+// check refuses bytes that are not text. They start on the given line.
+func (in *text) check(raw []byte, line int) error {
+	if utf8.Valid(raw) && bytes.IndexByte(raw, 0) < 0 && (!in.converted || !bytes.ContainsRune(raw, utf8.RuneError)) {
+		return nil
+	}
+	at := bytes.IndexFunc(raw, func(r rune) bool { return r == 0 || r == utf8.RuneError })
+	cause := "the text is not UTF-8; name its encoding, as in --encoding windows-1252"
+	switch {
+	case raw[at] == 0:
+		cause = "a NUL byte is not text; if the file is UTF-16 without a byte-order mark, give --encoding utf-16le"
+	case in.converted:
+		cause = "the text does not fit the encoding named by --encoding"
+	}
+	return &Error{File: in.name, Line: line + bytes.Count(raw[:at], []byte{'\n'}), Cause: cause}
+}
+
+var errLongRow = fmt.Errorf("a row may be at most %d MiB long", MaxRowBytes>>20)
+
+// window keeps the bytes of the record being parsed, to bound its size and to
+// allow a second look at it.
+type window struct {
+	source io.Reader
+	oldMac bool // lines end in a carriage return alone
+
+	kept   []byte
+	start  int   // of the next record in kept
+	offset int64 // of the next record in the text
+	line   int   // how many lines come before it
+}
+
+func (w *window) Read(p []byte) (int, error) {
+	if len(w.kept)-w.start > MaxRowBytes {
+		return 0, errLongRow
+	}
+	n, err := w.source.Read(p)
+	if w.oldMac {
+		copy(p, bytes.ReplaceAll(p[:n], []byte{'\r'}, []byte{'\n'}))
+	}
+	if w.start > 0 {
+		w.kept, w.start = append(w.kept[:0], w.kept[w.start:]...), 0
+	}
+	w.kept = append(w.kept, p[:n]...)
+	return n, err
+}
+
+// take gives up the bytes before offset. They are valid until the next Read.
+func (w *window) take(offset int64) []byte {
+	raw := w.kept[w.start:][:offset-w.offset]
+	w.start += len(raw)
+	w.offset = offset
+	w.line += bytes.Count(raw, []byte{'\n'})
+	return raw
+}
