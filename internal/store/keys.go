@@ -38,6 +38,7 @@ type Relation struct {
 
 	forward, reverse affix
 	catalog          string    // names the sorted set of known targets, if one is kept
+	standings        string    // names the sorted set of targets by number of subjects, if one is kept
 	bars             *Relation // an edge here removes and prevents the same edge there
 }
 
@@ -46,9 +47,9 @@ type affix struct{ before, after string }
 // The relations. BlockedBy mirrors Blocks in the other user's partition, where a follow by that user has to see it.
 var (
 	Tags      = &Relation{Name: "tags", Subjects: Users, forward: affix{"user:", ":tags"}, reverse: affix{"tag:", ":users"}, catalog: "tags"}
-	Likes     = &Relation{Name: "likes", Subjects: Users, Targets: Items, forward: affix{"user:", ":likes"}, reverse: affix{"likers:", ""}}
+	Likes     = &Relation{Name: "likes", Subjects: Users, Targets: Items, forward: affix{"user:", ":likes"}, reverse: affix{"likers:", ""}, standings: "most-liked"}
 	Dismissed = &Relation{Name: "dismissed", Subjects: Users, Targets: Items, forward: affix{"user:", ":dismissed"}, reverse: affix{"dismissers:", ""}}
-	Follows   = &Relation{Name: "follows", Subjects: Users, Targets: Users, forward: affix{"user:", ":following"}, reverse: affix{"followers:", ""}}
+	Follows   = &Relation{Name: "follows", Subjects: Users, Targets: Users, forward: affix{"user:", ":following"}, reverse: affix{"followers:", ""}, standings: "most-followed"}
 	Blocks    = &Relation{Name: "blocks", Subjects: Users, Targets: Users, forward: affix{"user:", ":blocks"}, reverse: affix{"blockers:", ""}, bars: Follows}
 	BlockedBy = &Relation{Name: "blocked-by", Subjects: Users, Targets: Users, forward: affix{"user:", ":blockedby"}, reverse: affix{"blocked:", ""}, bars: Follows}
 	ItemTags  = &Relation{Name: "item-tags", Subjects: Items, forward: affix{"item:", ":tags"}, reverse: affix{"itemtag:", ":items"}, catalog: "itemtags"}
@@ -116,6 +117,13 @@ func (k Keys) Reverses(rel *Relation, target string) []string {
 // seen. A tag is known when any partition's catalog has it.
 func (k Keys) Catalog(rel *Relation, partition int) string { return k.heads[partition] + rel.catalog }
 
+// Standings is the sorted set of the targets that a partition's subjects have,
+// each scored minus its number of subjects: the most popular come first, and
+// ties in order of id. It is derived, and Apply keeps it.
+func (k Keys) Standings(rel *Relation, partition int) string {
+	return k.heads[partition] + rel.standings
+}
+
 // Split is one partition's share of a set, sorted set or hash whose members
 // (or fields) are each placed by PartitionOf. The name starts with a fixed word.
 func (k Keys) Split(partition int, name string) string { return k.heads[partition] + "split:" + name }
@@ -151,6 +159,7 @@ const (
 	OwnedKey
 	TempKey
 	GlobalKey
+	StandingsKey
 )
 
 // Key is a parsed key.
@@ -196,6 +205,9 @@ func parseInPartition(rest string) (Placement, *Relation, string) {
 		}
 		if rel.catalog != "" && rest == rel.catalog {
 			return CatalogKey, rel, ""
+		}
+		if rel.standings != "" && rest == rel.standings {
+			return StandingsKey, rel, ""
 		}
 	}
 	if name, ok := strings.CutPrefix(rest, "split:"); ok {

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	_ "embed"
 	"slices"
@@ -51,7 +52,7 @@ func (b *byTarget) add(subject string, targets []string) {
 }
 
 // relateCall is the input of relate.lua.
-type relateCall struct{ guards, removals, additions, catalogs section }
+type relateCall struct{ guards, removals, additions, catalogs, recounts section }
 
 // relate applies changes of one partition in one script call, all removals
 // before all additions. The outcomes are in the order of the changes; new
@@ -112,11 +113,25 @@ func (s *Store) planRelate(rel *Relation, partition int, changes []Change, outco
 		}
 		call.catalogs.push(s.Catalog(rel, partition), scored, nil)
 	}
+	call.recount(s.Keys, cmp.Or(rel.bars, rel), partition, removed.targets, added.targets)
 	return call
 }
 
+// recount asks for the standings of targets to be brought up to date, if the relation keeps any.
+func (c *relateCall) recount(keys Keys, rel *Relation, partition int, lists ...[]string) {
+	if rel.standings == "" {
+		return
+	}
+	for targets := range slices.Chunk(slices.Concat(lists...), maxUnpack/2) {
+		c.recounts.push(keys.Standings(rel, partition), targets, nil)
+		for _, target := range targets {
+			c.recounts = append(c.recounts, run{key: keys.Reverse(rel, partition, target)})
+		}
+	}
+}
+
 func (c *relateCall) encode() (keys []string, args []any) {
-	sections := []section{c.guards, c.removals, c.additions, c.catalogs}
+	sections := []section{c.guards, c.removals, c.additions, c.catalogs, c.recounts}
 	runs, members := 0, 0
 	for _, section := range sections {
 		runs += len(section)

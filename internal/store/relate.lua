@@ -1,14 +1,15 @@
 -- Changes both directions of a relation, for any number of one partition's subjects.
 --
--- KEYS       four sections in a row: guard sets, sets to remove from, sets to add to, catalogs
--- ARGV[1..4] the number of keys in each section
--- ARGV[5..]  for each key in turn, a count and then that many arguments (few enough to unpack)
+-- KEYS       five sections in a row: guard sets, sets to remove from, sets to add to, catalogs, and
+--            standings, each followed by the reverse set of every target in its arguments
+-- ARGV[1..5] the number of keys in each section
+-- ARGV[6..]  for each key in turn, a count and then that many arguments (few enough to unpack)
 -- returns    {counts, {}} with the members changed for each key past the guards; or, when a guard
 --            set holds one of its members, {{}, {key, member, ...}} and nothing is written
 
 local call, keys, argv = redis.call, KEYS, ARGV
 local guards = tonumber(argv[1])
-local at = 5
+local at = 6
 
 local barred = {}
 for k = 1, guards do
@@ -34,5 +35,23 @@ for section, command in ipairs({'SREM', 'SADD', 'ZADD'}) do
     at = last + 1
   end
   done = through
+end
+
+while done < #keys do
+  local standings, targets = done + 1, tonumber(argv[at])
+  local scored, n = {}, 0
+  for i = 1, targets do
+    local size = call('SCARD', keys[standings + i])
+    if size == 0 then
+      call('ZREM', keys[standings], argv[at + i])
+    else
+      scored[n + 1] = -size
+      scored[n + 2] = argv[at + i]
+      n = n + 2
+    end
+  end
+  if n > 0 then call('ZADD', keys[standings], unpack(scored)) end
+  done = standings + targets
+  at = at + 2 * targets + 1
 end
 return {counts, barred}
