@@ -1,0 +1,53 @@
+// Command venn keeps user tags, audiences, recommendations, prize draws and follow graphs.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/alecthomas/kong"
+
+	"github.com/vennkit/venn"
+)
+
+type commandLine struct {
+	Version kong.VersionFlag `help:"Print the version." env:"-"`
+
+	Serve serveCmd `cmd:"" help:"Run the web app and its API."`
+
+	User userCmd `cmd:"" help:"Show, change, merge and delete users."`
+
+	Check checkCmd `cmd:"" help:"Confirm that both directions of every relation agree."`
+}
+
+const exitInterrupted = 130
+
+func main() {
+	slog.SetDefault(slog.New(slog.NewTextHandler(os.Stderr, nil)))
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop) // a second Ctrl-C ends the process at once
+	if len(os.Args) == 1 {
+		os.Args = append(os.Args, "--help")
+	}
+	command := kong.Parse(&commandLine{},
+		kong.Name("venn"),
+		kong.Description("User tags, audience segments, recommendations, prize draws and follow graphs."),
+		kong.DefaultEnvars("VENN"),
+		kong.Vars{"version": "venn " + venn.Version},
+		kong.ConfigureHelp(kong.HelpOptions{Compact: true, NoExpandSubcommands: true}),
+		kong.BindTo(ctx, (*context.Context)(nil)),
+	)
+	err := command.Run()
+	if errors.Is(err, context.Canceled) {
+		fmt.Fprintln(os.Stderr, "venn: interrupted")
+		os.Exit(exitInterrupted)
+	} else if err != nil {
+		fmt.Fprintln(os.Stderr, "venn:", err)
+		os.Exit(1)
+	}
+}

@@ -1,0 +1,111 @@
+// Package venn is the front door to Venn as a library: user tags, audience
+// segments, recommendations, prize draws and follow graphs, on a bundled
+// durable engine or on Redis, Valkey or Cluster.
+package venn
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"log/slog"
+
+	"github.com/vennkit/venn/internal/fault"
+	"github.com/vennkit/venn/internal/store"
+	"github.com/vennkit/venn/tagging"
+)
+
+// DefaultDir is the data directory used when Options names none.
+const DefaultDir = "venn-data"
+
+// The kinds of error, for errors.Is. Only ErrUnavailable is worth a retry.
+var (
+	ErrInvalid     = fault.ErrInvalid
+	ErrTooLarge    = fault.ErrTooLarge
+	ErrNotFound    = fault.ErrNotFound
+	ErrConflict    = fault.ErrConflict
+	ErrUnavailable = fault.ErrUnavailable
+)
+
+// Page asks for part of a list. The zero value is the first 100 items.
+type Page = store.Page
+
+// List is one page of a list.
+type List[T any] = store.List[T]
+
+// Options say which store to open. The zero value is the bundled engine in DefaultDir.
+type Options struct {
+	// Dir is the bundled engine's data directory. If `venn serve` or `venn engine` owns it, Open goes through that process.
+	Dir string
+	// RedisURL names a server to use instead of the bundled engine.
+	RedisURL string
+	// Prefix starts every key; the default is "venn".
+	Prefix string
+	// Partitions is fixed when a store is created. The default is 1 on the bundled engine and 64 elsewhere.
+	Partitions int
+	// MustExist makes Open fail rather than create a store.
+	MustExist bool
+	// Exclusive makes Open fail at once if another process owns Dir.
+	Exclusive bool
+	// MaxMemory, in bytes, makes the bundled engine refuse writes past that size; 0 is no limit.
+	MaxMemory int64
+	Logger    *slog.Logger
+}
+
+// App is an open store with all its features. It is safe for concurrent use.
+type App struct {
+	Tags *tagging.Service
+
+	store  *store.Store
+	dir    *dataDir // nil unless this process runs the engine
+	logger *slog.Logger
+
+	deleteUser store.Intent[string]
+	mergeUser  store.Intent[userMerge]
+}
+
+// Open opens a store, creating it if need be, and finishes any work that a crash interrupted.
+func Open(ctx context.Context, opts Options) (*App, error) {
+	app := &App{logger: cmp.Or(opts.Logger, slog.Default())}
+	if err := app.connect(ctx, opts); err != nil {
+		return nil, errors.Join(err, app.Close())
+	}
+	app.wire()
+	if err := app.store.Resume(ctx); err != nil {
+		// Reads can still be served, and Maintain tries again.
+		app.logger.Warn("could not finish interrupted work", "error", err)
+	}
+	return app, nil
+}
+
+func (a *App) connect(ctx context.Context, opts Options) (err error) {
+	where := store.Options{URL: opts.RedisURL, Prefix: opts.Prefix, Partitions: opts.Partitions, MustExist: opts.MustExist, Logger: a.logger}
+	if opts.RedisURL == "" {
+		if a.dir, err = reachDataDir(ctx, opts, &where); err != nil {
+			return err
+		}
+	}
+	a.store, err = store.Open(ctx, where)
+	return err
+}
+
+// wire builds the domains and connects them, since they do not import each other.
+func (a *App) wire() {
+	a.Tags = tagging.New(a.store)
+	a.deleteUser = store.NewIntent(a.store, "delete-user", a.runDeleteUser)
+	a.mergeUser = store.NewIntent(a.store, "merge-user", a.runMergeUser)
+}
+
+// Close releases the store. Every write that returned is already durable.
+func (a *App) Close() error {
+	var err error
+	if a.store != nil {
+		err = a.store.Close()
+	}
+	if a.dir != nil {
+		err = errors.Join(err, a.dir.close())
+	}
+	return err
+}
+
+// Ping reports whether the backend answers.
+func (a *App) Ping(ctx context.Context) error { return a.store.Client.Ping(ctx).Err() }
