@@ -1,0 +1,248 @@
+// Package exporter writes an audience to a file.
+package exporter
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"iter"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/vennkit/venn/internal/fault"
+	"github.com/vennkit/venn/internal/store"
+	"github.com/vennkit/venn/internal/table"
+	"github.com/vennkit/venn/tagging"
+)
+
+const (
+	// MaxRecommend is the most recommendations that an export lists for a user.
+	MaxRecommend = 50
+
+	usersPerLookup      = 5000
+	parallelRecommended = 8
+)
+
+// Options say what an export holds. The zero value is CSV of everyone given.
+type Options struct {
+	// Format is csv, jsonl, ids, xlsx or listmonk.
+	Format string
+	// Mailing keeps one user for each address that has not unsubscribed. The
+	// listmonk format always does.
+	Mailing bool
+	// Recommend is how many recommended items to list for each user.
+	Recommend int
+}
+
+// Check refuses options that no export can satisfy.
+func (o Options) Check() error {
+	switch {
+	case o.format().open == nil:
+		return fault.Invalid("unknown format %q; the formats are csv, jsonl, ids, xlsx and listmonk", o.Format)
+	case o.Recommend < 0 || o.Recommend > MaxRecommend:
+		return fault.Invalid("an export lists between 0 and %d recommendations for a user", MaxRecommend)
+	case o.Recommend > 0 && o.Format == "ids":
+		return fault.Invalid("the ids format has no place for recommendations; use csv or jsonl")
+	}
+	return nil
+}
+
+// ContentType is the media type of the format.
+func (o Options) ContentType() string { return o.format().contentType }
+
+// Extension is the ending, with its dot, of a file in the format.
+func (o Options) Extension() string { return o.format().extension }
+
+func (o Options) format() format { return formats[cmp.Or(o.Format, "csv")] }
+
+// Summary counts the users that an export wrote and those that a mailing left out.
+type Summary struct {
+	Users         int `json:"users"`
+	Unsubscribed  int `json:"unsubscribed"`
+	NoAddress     int `json:"no_address"`
+	SharedAddress int `json:"shared_address"`
+}
+
+// Item is a recommended item.
+type Item struct {
+	ID    string `json:"id"`
+	Title string `json:"title,omitempty"`
+	URL   string `json:"url,omitempty"`
+}
+
+// Exporter reads what an export says of each user.
+type Exporter struct {
+	Store *store.Store
+	Tags  *tagging.Service
+	// Recommend returns up to n items for a user.
+	Recommend func(ctx context.Context, user string, n int) ([]Item, error)
+}
+
+// person is one row of an export.
+type person struct {
+	ID              string   `json:"id"`
+	Email           string   `json:"email,omitempty"`
+	Name            string   `json:"name,omitempty"`
+	Tags            []string `json:"tags"`
+	Recommendations []Item   `json:"recommendations,omitzero"`
+}
+
+// Write writes a row for each id in users, which must give each id once. After
+// an error, what was written is not a whole file. Nothing is written before
+// users has given its first batch or ended.
+func (e *Exporter) Write(ctx context.Context, w io.Writer, users iter.Seq2[[]string, error], opts Options) (Summary, error) {
+	if err := opts.Check(); err != nil {
+		return Summary{}, err
+	}
+	opts.Mailing = opts.Mailing || opts.Format == "listmonk"
+	out, err := opts.format().open(w, opts)
+	if err != nil {
+		return Summary{}, err
+	}
+	defer out.Close()
+
+	run := &export{Exporter: e, opts: opts}
+	err = run.copy(ctx, out, users)
+	if err == nil {
+		err = out.Finish()
+	}
+	if errors.Is(err, table.ErrSheetFull) {
+		err = fault.TooLarge("%v; use the csv format", err)
+	}
+	return run.summary, err
+}
+
+type export struct {
+	*Exporter
+	opts    Options
+	summary Summary
+	// unsubscribed is true for an address that must not be mailed, and false for one already listed.
+	unsubscribed map[string]bool
+}
+
+// copy looks users up and writes them out while the next batch is being read.
+func (x *export) copy(ctx context.Context, out encoder, users iter.Seq2[[]string, error]) error {
+	group, ctx := errgroup.WithContext(ctx)
+	batches := make(chan []person, 1)
+	group.Go(func() error {
+		for people := range batches {
+			for i := range people {
+				if err := out.encode(&people[i]); err != nil {
+					return err
+				}
+			}
+		}
+		return nil
+	})
+	group.Go(func() error {
+		defer close(batches)
+		for ids, err := range users {
+			if err != nil {
+				return err
+			}
+			for ids := range slices.Chunk(ids, usersPerLookup) {
+				people, err := x.lookUp(ctx, ids)
+				if err != nil {
+					return err
+				}
+				x.summary.Users += len(people)
+				select {
+				case batches <- people:
+				case <-ctx.Done():
+					return ctx.Err()
+				}
+			}
+		}
+		return nil
+	})
+	return group.Wait()
+}
+
+func (x *export) lookUp(ctx context.Context, ids []string) ([]person, error) {
+	people := make([]person, len(ids))
+	for i, id := range ids {
+		people[i].ID = id
+	}
+	idsOnly := x.opts.Format == "ids"
+	if idsOnly && !x.opts.Mailing {
+		return people, nil
+	}
+	profiles, err := x.Tags.Profiles(ctx, ids)
+	if err != nil {
+		return nil, err
+	}
+	for i, profile := range profiles {
+		people[i].Email, people[i].Name = profile.Address(), profile.Name
+	}
+	if x.opts.Mailing {
+		if people, err = x.mailable(ctx, ids, people); err != nil || idsOnly {
+			return people, err
+		}
+	}
+	if err := x.addTags(ctx, people); err != nil {
+		return nil, err
+	}
+	return people, x.addRecommendations(ctx, people)
+}
+
+func (x *export) mailable(ctx context.Context, ids []string, people []person) (_ []person, err error) {
+	if x.unsubscribed == nil {
+		if x.unsubscribed, err = x.Tags.UnsubscribedAddresses(ctx); err != nil {
+			return nil, err
+		}
+	}
+	// An audience recorded earlier can name a deleted user whose id is an address.
+	exists, err := x.Store.Holds(ctx, func(p int) string { return x.Store.Roster(store.Users, p) }, ids)
+	if err != nil {
+		return nil, err
+	}
+	kept := people[:0]
+	for i, p := range people {
+		switch unsubscribed, met := x.unsubscribed[p.Email]; {
+		case p.Email == "" || !exists[i]:
+			x.summary.NoAddress++
+		case unsubscribed:
+			x.summary.Unsubscribed++
+		case met:
+			x.summary.SharedAddress++
+		default:
+			x.unsubscribed[p.Email] = false
+			kept = append(kept, p)
+		}
+	}
+	return kept, nil
+}
+
+func (x *export) addTags(ctx context.Context, people []person) error {
+	keys := make([]string, len(people))
+	for i, p := range people {
+		keys[i] = x.Store.Forward(store.Tags, p.ID)
+	}
+	sets, err := x.Store.MembersOfEach(ctx, keys)
+	for i, tags := range sets {
+		slices.Sort(tags)
+		people[i].Tags = slices.Compact(tags)
+	}
+	return err
+}
+
+func (x *export) addRecommendations(ctx context.Context, people []person) error {
+	if x.opts.Recommend == 0 {
+		return nil
+	}
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(parallelRecommended)
+	for i := range people {
+		group.Go(func() error {
+			items, err := x.Recommend(ctx, people[i].ID, x.opts.Recommend)
+			people[i].Recommendations = append([]Item{}, items...)
+			if errors.Is(err, fault.ErrNotFound) {
+				return nil // deleted since the audience was taken
+			}
+			return err
+		})
+	}
+	return group.Wait()
+}
