@@ -22,7 +22,9 @@ type suite struct {
 	inTable bool
 }
 
-var suites = map[string]suite{}
+var suites = map[string]suite{
+	"writes": {runWrites, true},
+}
 
 type speedCmd struct {
 	Suites []string `arg:"" optional:"" help:"Suites to run (default: those of the speed table). There are: ${suites}."`
@@ -54,7 +56,8 @@ func (c *speedCmd) Run(ctx context.Context) error {
 func suiteNames() []string { return slices.Sorted(maps.Keys(suites)) }
 
 type commandLine struct {
-	Speed speedCmd `cmd:"" default:"withargs" help:"Time Venn beside its peers."`
+	Speed        speedCmd        `cmd:"" default:"withargs" help:"Time Venn beside its peers."`
+	RecipeServer recipeServerCmd `cmd:"" hidden:""`
 }
 
 func main() {

@@ -1,0 +1,47 @@
+package venn_test
+
+import (
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/vennkit/venn"
+	"github.com/vennkit/venn/internal/storetest"
+)
+
+func TestMain(m *testing.M) { storetest.Main(m) }
+
+func openApp(t *testing.T, target storetest.Target) *venn.App {
+	t.Helper()
+	app, err := venn.Open(t.Context(), venn.Options{RedisURL: target.URL, Prefix: target.Prefix, Partitions: target.Partitions})
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = app.Close() })
+	return app
+}
+
+// eachApp runs a test on a new store on every backend, and then checks the store.
+func eachApp(t *testing.T, test func(*testing.T, *venn.App)) {
+	storetest.EachTarget(t, func(t *testing.T, target storetest.Target) {
+		app := openApp(t, target)
+		test(t, app)
+		if report := must(app.Check(t.Context(), false)); len(report.Problems) > 0 {
+			t.Errorf("check: %v", report.Problems)
+		}
+	})
+}
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+func equal[T any](t *testing.T, got, want T) {
+	t.Helper()
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Errorf("(-want +got):\n%s", diff)
+	}
+}
