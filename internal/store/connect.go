@@ -2,6 +2,9 @@ package store
 
 import (
 	"context"
+	"errors"
+	"fmt"
+	"log/slog"
 	"time"
 
 	"github.com/redis/go-redis/v9"
@@ -11,29 +14,103 @@ import (
 )
 
 const (
-	poolSize    = 64
-	callTimeout = 30 * time.Second
-	noDeadline  = -2 // go-redis then sets no deadline on the connection
-	noRetries   = -1
+	poolSize     = 64
+	dialTimeout  = 3 * time.Second
+	longestRetry = 100 * time.Millisecond
+	// topologyLife bounds how long a cluster client sends to a primary that hangs and has been replaced.
+	topologyLife = 3 * time.Second
+	noDeadline   = -2 // go-redis then sets no deadline on the connection
+	noRetries    = -1
 )
 
-func connect(ctx context.Context, opts Options) (redis.UniversalClient, error) {
-	settings := &redis.Options{Dialer: opts.Dial, ReadTimeout: noDeadline, WriteTimeout: noDeadline, MaxRetries: noRetries}
-	if opts.Dial == nil {
-		var err error
-		// The parser's error may quote the password.
-		if settings, err = redis.ParseURL(opts.URL); err != nil {
-			return nil, fault.Invalid("the Redis URL should look like redis://user:password@host:6379")
-		}
-		settings.ReadTimeout, settings.ContextTimeoutEnabled = callTimeout, true
+// clientLog takes go-redis's own messages. The failures they describe also come back as errors.
+type clientLog struct{}
+
+func (clientLog) Printf(ctx context.Context, format string, args ...any) {
+	slog.DebugContext(ctx, fmt.Sprintf(format, args...), "source", "go-redis")
+}
+
+func init() { redis.SetLogger(clientLog{}) }
+
+// connect returns a client, and whether the server is the bundled engine.
+func connect(ctx context.Context, opts Options) (client redis.UniversalClient, bundled bool, err error) {
+	if opts.Dial != nil {
+		client = redis.NewClient(tuned(&redis.UniversalOptions{
+			Dialer: opts.Dial, ReadTimeout: noDeadline, WriteTimeout: noDeadline, MaxRetries: noRetries,
+		}).Simple())
+		bundled = true
+	} else if client, bundled, err = connectURL(ctx, opts.URL); err != nil {
+		return nil, false, err
 	}
-	settings.Protocol, settings.PoolSize, settings.DisableIdentity = 2, poolSize, true
-	settings.MaintNotificationsConfig = &maintnotifications.Config{Mode: maintnotifications.ModeDisabled}
-	client := redis.NewClient(settings)
 	client.AddHook(outageHook{})
-	if err := client.Ping(ctx).Err(); err != nil {
-		_ = client.Close()
-		return nil, err
+	return client, bundled, nil
+}
+
+func tuned(settings *redis.UniversalOptions) *redis.UniversalOptions {
+	settings.Protocol, settings.PoolSize, settings.PipelinePoolSize, settings.DisableIdentity = 2, poolSize, poolSize, true
+	settings.MaintNotificationsConfig = &maintnotifications.Config{Mode: maintnotifications.ModeDisabled}
+	return settings
+}
+
+func connectURL(ctx context.Context, url string) (client redis.UniversalClient, bundled bool, err error) {
+	settings, err := parseURL(url)
+	if err != nil {
+		return nil, false, err
 	}
-	return client, nil
+	settings.ReadTimeout, settings.ContextTimeoutEnabled = callTimeout, true
+	settings.DialTimeout, settings.DialerRetries, settings.MaxRetryBackoff = dialTimeout, 1, longestRetry
+	node, info, err := firstToAnswer(ctx, tuned(settings))
+	if err != nil {
+		return nil, false, err
+	}
+	if client = node; info.clustered() {
+		_ = node.Close()
+		options := settings.Cluster()
+		options.ClusterStateReloadInterval = topologyLife
+		cluster := redis.NewClusterClient(options)
+		cluster.OnNewNode(guardNode)
+		client, err = cluster, vetCluster(ctx, cluster)
+	} else {
+		err = info.vet(node.Options().Addr)
+	}
+	if err != nil {
+		_ = client.Close()
+		return nil, false, err
+	}
+	return client, info.bundled(), nil
+}
+
+// firstToAnswer tries the addresses in turn, or asks the Sentinels among them for the primary.
+func firstToAnswer(ctx context.Context, settings *redis.UniversalOptions) (node *redis.Client, info serverInfo, err error) {
+	for _, addr := range settings.Addrs {
+		if settings.MasterName != "" {
+			node = redis.NewFailoverClient(settings.Failover())
+		} else {
+			options := settings.Simple()
+			options.Addr = addr
+			node = redis.NewClient(options)
+		}
+		guardNode(node)
+		if info, err = readInfo(ctx, node); err == nil {
+			return node, info, nil
+		}
+		_ = node.Close()
+		if err = explainRefusal(addr, err); settings.MasterName != "" || !errors.Is(err, fault.ErrUnavailable) {
+			break
+		}
+	}
+	return nil, nil, err
+}
+
+func explainRefusal(addr string, err error) error {
+	switch {
+	case redis.IsAuthError(err):
+		return fault.Invalid("%s refused the user name or password; give them as redis://user:password@host:6379", addr)
+	case redis.IsPermissionError(err):
+		return fault.Invalid("the Redis user may not run INFO, which Venn needs to check the server; grant it +info")
+	}
+	if errors.Is(markOutage(err), fault.ErrUnavailable) {
+		return fault.Unavailable("cannot reach Redis at "+addr, err)
+	}
+	return err
 }

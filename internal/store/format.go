@@ -24,7 +24,7 @@ const (
 var formatSource string
 var formatScript = NewScript(formatSource)
 
-func (s *Store) loadFormat(ctx context.Context, opts Options) error {
+func (s *Store) loadFormat(ctx context.Context, opts Options, bundled bool) error {
 	prefix := cmp.Or(strings.TrimSuffix(opts.Prefix, ":"), defaultPrefix)
 	if strings.ContainsAny(prefix, "{}*?[]\\ ") {
 		return fault.Invalid(`the key prefix %q may not hold a space or any of {}*?[]\`, prefix)
@@ -33,7 +33,7 @@ func (s *Store) loadFormat(ctx context.Context, opts Options) error {
 		return fault.Invalid("a store has 1 to %d partitions, not %d", MaxPartitions, opts.Partitions)
 	}
 	create := cmp.Or(opts.Partitions, serverPartitions)
-	if opts.Dial != nil {
+	if bundled {
 		create = cmp.Or(opts.Partitions, 1)
 	}
 	if opts.MustExist {

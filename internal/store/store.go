@@ -43,7 +43,7 @@ type Store struct {
 
 // Open connects to a backend and reads, or creates, the store's format record.
 func Open(ctx context.Context, opts Options) (*Store, error) {
-	client, err := connect(ctx, opts)
+	client, bundled, err := connect(ctx, opts)
 	if err != nil {
 		return nil, err
 	}
@@ -51,7 +51,7 @@ func Open(ctx context.Context, opts Options) (*Store, error) {
 	if s.Logger == nil {
 		s.Logger = slog.Default()
 	}
-	err = s.loadFormat(ctx, opts)
+	err = s.loadFormat(ctx, opts, bundled)
 	if err == nil && opts.Dial != nil {
 		err = s.dropLeases(ctx)
 	}

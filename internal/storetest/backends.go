@@ -10,6 +10,7 @@ var backends = []*backend{
 	{name: "miniredis", partitions: []int{1, 4}, start: startMiniredis},
 	{name: "redis", partitions: []int{1, 8}, start: startProgram(redisproc.Redis)},
 	{name: "valkey", partitions: []int{1, 8}, start: startProgram(redisproc.Valkey)},
+	{name: "cluster", partitions: []int{8}, start: startCluster},
 }
 
 func startMiniredis() (string, func(), error) {
@@ -28,4 +29,12 @@ func startProgram(program redisproc.Program) func() (string, func(), error) {
 		}
 		return server.URL(), server.Stop, nil
 	}
+}
+
+func startCluster() (string, func(), error) {
+	cluster, err := redisproc.Redis.StartCluster(3, 0)
+	if err != nil {
+		return "", nil, err
+	}
+	return cluster.URL(), cluster.Stop, nil
 }
