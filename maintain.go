@@ -15,6 +15,7 @@ func (a *App) Maintain(ctx context.Context) {
 	every := func(interval time.Duration, name string, chore func(context.Context) error) {
 		chores.Go(func() { a.repeat(ctx, interval, name, chore) })
 	}
+	chores.Go(func() { a.store.Watch(ctx) })
 	every(resumeInterval, "finishing interrupted work", a.store.Resume)
 }
 

@@ -46,9 +46,13 @@ type Options struct {
 	MustExist bool
 	// Exclusive makes Open fail at once if another process owns Dir.
 	Exclusive bool
+	// AcceptLoss opens a store on a cluster that has lost partitions, which are then taken to be empty.
+	AcceptLoss bool
 	// MaxMemory, in bytes, makes the bundled engine refuse writes past that size; 0 is no limit.
 	MaxMemory int64
 	Logger    *slog.Logger
+
+	restoring bool
 }
 
 // App is an open store with all its features. It is safe for concurrent use.
@@ -79,6 +83,7 @@ func Open(ctx context.Context, opts Options) (*App, error) {
 
 func (a *App) connect(ctx context.Context, opts Options) (err error) {
 	where := store.Options{URL: opts.RedisURL, Prefix: opts.Prefix, Partitions: opts.Partitions, MustExist: opts.MustExist, Logger: a.logger}
+	where.Restoring, where.AcceptLoss = opts.restoring, opts.AcceptLoss
 	if opts.RedisURL == "" {
 		if a.dir, err = reachDataDir(ctx, opts, &where); err != nil {
 			return err
@@ -106,6 +111,3 @@ func (a *App) Close() error {
 	}
 	return err
 }
-
-// Ping reports whether the backend answers.
-func (a *App) Ping(ctx context.Context) error { return a.store.Client.Ping(ctx).Err() }

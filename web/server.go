@@ -7,6 +7,8 @@ import (
 	"log/slog"
 	"net/http"
 	"net/url"
+	"sync/atomic"
+	"time"
 
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/gin-gonic/gin"
@@ -21,7 +23,13 @@ type Options struct {
 	Token string
 	// ReadToken, if set, can change nothing and sees no voucher codes.
 	ReadToken string
-	Logger    *slog.Logger
+	// TrustedProxies are the addresses and CIDR ranges whose X-Forwarded-For header is believed.
+	TrustedProxies []string
+	// MaxRequests is how many requests may be in flight before more get a 503; the default is 1,024.
+	MaxRequests int
+	// ReadTimeout bounds a request that reads JSON; the default is 30 seconds.
+	ReadTimeout time.Duration
+	Logger      *slog.Logger
 }
 
 // Server is the HTTP handler for an app.
@@ -33,6 +41,9 @@ type Server struct {
 	router   *gin.Engine
 	apiGroup *gin.RouterGroup
 	api      huma.API
+
+	inFlight, bodyBytes atomic.Int64
+	times               requestTimes
 }
 
 func init() { gin.SetMode(gin.ReleaseMode) }
@@ -48,15 +59,16 @@ func New(app *venn.App, opts Options) (*Server, error) {
 	s := &Server{app: app, opts: opts, logger: cmp.Or(opts.Logger, slog.Default()), router: gin.New()}
 	s.router.UseEscapedPath, s.router.UnescapePathValues = true, false
 	s.router.RedirectTrailingSlash, s.router.HandleMethodNotAllowed = false, true
-	if err := s.router.SetTrustedProxies(nil); err != nil {
-		return nil, err
+	if err := s.router.SetTrustedProxies(opts.TrustedProxies); err != nil {
+		return nil, fault.Invalid("a trusted proxy is an address or a range such as 10.0.0.0/8: %v", err)
 	}
-	s.router.Use(s.recoverPanic, unescapeParams)
+	s.monitorRoutes()
+	s.router.Use(s.observe, s.admit, s.recoverPanic, unescapeParams)
 	s.router.NoRoute(func(c *gin.Context) { refuse(c, http.StatusNotFound, "there is no such route") })
 	s.router.NoMethod(func(c *gin.Context) {
 		refuse(c, http.StatusMethodNotAllowed, "this route does not take "+c.Request.Method)
 	})
-	s.apiGroup = s.router.Group(apiRoot, s.requireToken)
+	s.apiGroup = s.router.Group(apiRoot, s.requireToken, s.admitBody)
 	s.api = newAPI(s.router, s.apiGroup)
 
 	s.userRoutes()

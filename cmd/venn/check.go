@@ -15,7 +15,9 @@ type checkCmd struct {
 }
 
 func (c *checkCmd) Run(ctx context.Context) error {
-	return c.withStore(ctx, func(app *venn.App) error {
+	opts := c.options()
+	opts.MustExist, opts.AcceptLoss = true, c.Repair
+	return withApp(ctx, opts, func(app *venn.App) error {
 		report, err := app.Check(ctx, c.Repair)
 		if err != nil {
 			return err

@@ -3,12 +3,9 @@ package main
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"net"
-	"net/http"
 	"path/filepath"
-	"time"
+	"strings"
 
 	"golang.org/x/sync/errgroup"
 
@@ -16,18 +13,13 @@ import (
 	"github.com/vennkit/venn/web"
 )
 
-const (
-	headerTimeout = 10 * time.Second
-	idleTimeout   = 2 * time.Minute
-	shutdownGrace = 10 * time.Second
-)
-
 type serveCmd struct {
 	storeFlags
-	HTTP string `help:"Where to serve the web app." default:"127.0.0.1:8080" placeholder:"127.0.0.1:8080"`
+	httpFlags
 	engineFlags
 	Token     string `help:"The API token, login and Redis password (default: generated and kept in the data directory)."`
 	ReadToken string `help:"A second token that can change nothing."`
+	logFlags
 }
 
 func (c *serveCmd) Run(ctx context.Context) error {
@@ -45,11 +37,14 @@ func (c *serveCmd) serve(ctx context.Context, app *venn.App, dir string) (err er
 		}
 		tokenSource = "in " + path
 	}
-	handler, err := web.New(app, web.Options{Token: c.Token, ReadToken: c.ReadToken})
+	handler, err := web.New(app, web.Options{
+		Token: c.Token, ReadToken: c.ReadToken,
+		TrustedProxies: c.TrustedProxies, MaxRequests: c.MaxRequests, ReadTimeout: c.RequestTimeout,
+	})
 	if err != nil {
 		return err
 	}
-	httpListener, err := listen("--http", c.HTTP)
+	httpListener, ownURL, err := c.listenHTTP()
 	if err != nil {
 		return err
 	}
@@ -65,29 +60,11 @@ func (c *serveCmd) serve(ctx context.Context, app *venn.App, dir string) (err er
 		fmt.Printf("Redis protocol: %s\n", respListener.Addr())
 	}
 	fmt.Printf("Token:          %s\n", tokenSource)
-	fmt.Printf("Log in:         http://%s/\n", httpListener.Addr())
-	group.Go(func() error { return serveHTTP(ctx, httpListener, handler) })
+	fmt.Printf("Log in:         %s/\n", cmp.Or(strings.TrimSuffix(c.PublicURL, "/"), ownURL))
+	group.Go(func() error { return c.serveHTTP(ctx, httpListener, handler) })
 	group.Go(func() error {
 		app.Maintain(ctx)
 		return nil
 	})
 	return group.Wait()
-}
-
-// serveHTTP serves until ctx ends, then gives requests in flight a while to finish.
-func serveHTTP(ctx context.Context, listener net.Listener, handler http.Handler) error {
-	server := &http.Server{Handler: handler, ReadHeaderTimeout: headerTimeout, IdleTimeout: idleTimeout}
-	failed := make(chan error, 1)
-	go func() { failed <- server.Serve(listener) }()
-	select {
-	case err := <-failed:
-		return err
-	case <-ctx.Done():
-	}
-	grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), shutdownGrace)
-	defer cancel()
-	if err := server.Shutdown(grace); !errors.Is(err, context.DeadlineExceeded) {
-		return err
-	}
-	return server.Close()
 }

@@ -34,16 +34,11 @@ func init() { redis.SetLogger(clientLog{}) }
 
 // connect returns a client, and whether the server is the bundled engine.
 func connect(ctx context.Context, opts Options) (client redis.UniversalClient, bundled bool, err error) {
-	if opts.Dial != nil {
-		client = redis.NewClient(tuned(&redis.UniversalOptions{
-			Dialer: opts.Dial, ReadTimeout: noDeadline, WriteTimeout: noDeadline, MaxRetries: noRetries,
-		}).Simple())
-		bundled = true
-	} else if client, bundled, err = connectURL(ctx, opts.URL); err != nil {
-		return nil, false, err
+	if opts.Dial == nil {
+		return connectURL(ctx, opts.URL)
 	}
-	client.AddHook(outageHook{})
-	return client, bundled, nil
+	settings := &redis.UniversalOptions{Dialer: opts.Dial, ReadTimeout: noDeadline, WriteTimeout: noDeadline, MaxRetries: noRetries}
+	return redis.NewClient(tuned(settings).Simple()), true, nil
 }
 
 func tuned(settings *redis.UniversalOptions) *redis.UniversalOptions {

@@ -3,8 +3,10 @@ package store
 import (
 	"cmp"
 	"context"
+	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/redis/go-redis/v9"
 
@@ -62,3 +64,89 @@ func vetCluster(ctx context.Context, cluster *redis.ClusterClient) error {
 	}))
 }
 
+// primaries returns the INFO of each server that takes writes, by address.
+func (s *Store) primaries(ctx context.Context) (map[string]serverInfo, error) {
+	var mu sync.Mutex
+	infos := map[string]serverInfo{}
+	read := func(ctx context.Context, node *redis.Client) error {
+		info, err := readInfo(ctx, node)
+		mu.Lock()
+		defer mu.Unlock()
+		infos[node.Options().Addr] = info
+		return err
+	}
+	if cluster, ok := s.Client.(*redis.ClusterClient); ok {
+		return infos, markOutage(cluster.ForEachMaster(ctx, read))
+	}
+	return infos, read(ctx, s.Client.(*redis.Client))
+}
+
+// Layout returns text that changes when a primary restarts or is replaced, or a
+// slot moves. A scan that spans such a change can miss keys and members without
+// an error, so compare it before and after. It fails while a slot is moving.
+func (s *Store) Layout(ctx context.Context) (string, error) {
+	infos, err := s.primaries(ctx)
+	if err != nil {
+		return "", err
+	}
+	var parts []string
+	for _, info := range infos {
+		parts = append(parts, info["run_id"])
+	}
+	if cluster, ok := s.Client.(*redis.ClusterClient); ok {
+		var mu sync.Mutex
+		err = cluster.ForEachMaster(ctx, func(ctx context.Context, node *redis.Client) error {
+			nodes, err := node.ClusterNodes(ctx).Result()
+			mu.Lock()
+			defer mu.Unlock()
+			for line := range strings.Lines(nodes) {
+				// Only a node's own line shows the slots it is moving, in brackets after the eighth field.
+				if fields := strings.Fields(line); len(fields) > 8 && strings.Contains(fields[2], "myself") {
+					if strings.HasPrefix(fields[len(fields)-1], "[") {
+						return fault.Unavailable("the cluster is moving a slot; try again when it has finished", nil)
+					}
+					parts = append(parts, fields[0]+" "+strings.Join(fields[8:], " "))
+				}
+			}
+			return err
+		})
+	}
+	slices.Sort(parts)
+	return strings.Join(parts, "\n"), markOutage(err)
+}
+
+// RequireLayout fails unless Layout still gives what it gave before.
+func (s *Store) RequireLayout(ctx context.Context, before string) error {
+	now, err := s.Layout(ctx)
+	if err == nil && now != before {
+		return fault.Unavailable("a server restarted, failed over or moved a slot meanwhile; try again", nil)
+	}
+	return err
+}
+
+// Status is a store's size and state.
+type Status struct {
+	Users int64
+	// Unfinished counts operations across partitions that are running or waiting to be resumed.
+	Unfinished int64
+	// MemoryBytes is all that the primaries use, for this store or any other.
+	MemoryBytes int64
+}
+
+// Status returns figures for monitoring.
+func (s *Store) Status(ctx context.Context) (Status, error) {
+	users, err := s.Size(ctx, s.Rosters(Users)...)
+	if err != nil {
+		return Status{}, err
+	}
+	status := Status{Users: int64(users)}
+	if status.Unfinished, err = s.Client.HLen(ctx, s.intents()).Result(); err != nil {
+		return Status{}, err
+	}
+	infos, err := s.primaries(ctx)
+	for _, info := range infos {
+		used, _ := strconv.ParseInt(info["used_memory"], 10, 64)
+		status.MemoryBytes += used
+	}
+	return status, err
+}

@@ -136,6 +136,11 @@ func (k Keys) Owned(family, id string) string {
 // Temp is a key that no backup holds: scratch inside one script, or a set with an expiry.
 func (k Keys) Temp(partition int, name string) string { return k.heads[partition] + "tmp:" + name }
 
+// marker is a key that shows that a partition on a cluster has not been lost.
+func (k Keys) marker(partition int) string { return k.heads[partition] + markerName }
+
+const markerName = "present"
+
 // Meta is a key of the whole store, such as the saved segments. All share one hash tag.
 func (k Keys) Meta(name string) string { return k.prefix + "{meta}:" + name }
 
@@ -160,6 +165,7 @@ const (
 	TempKey
 	GlobalKey
 	StandingsKey
+	MarkerKey
 )
 
 // Key is a parsed key.
@@ -218,6 +224,9 @@ func parseInPartition(rest string) (Placement, *Relation, string) {
 	}
 	if rest == string(Users) || rest == string(Items) {
 		return RosterKey, nil, rest
+	}
+	if rest == markerName {
+		return MarkerKey, nil, ""
 	}
 	return Foreign, nil, ""
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"sync/atomic"
 
 	"github.com/redis/go-redis/v9"
 
@@ -16,19 +17,39 @@ var passingReplies = []string{
 	"NOREPLICAS", "MISCONF", "OOM", "max number of clients",
 }
 
-// outageHook marks every failure to reach or use the backend as fault.ErrUnavailable.
-type outageHook struct{}
+// outageHook marks every failure to reach or use the backend as fault.ErrUnavailable,
+// and sends nothing while the gate is shut.
+type outageHook struct{ gate *atomic.Pointer[unfitError] }
+
+func (h outageHook) barred(ctx context.Context, cmds ...redis.Cmder) error {
+	cause := h.gate.Load()
+	if cause == nil || ctx.Value(ungatedKey{}) != nil {
+		return nil
+	}
+	for _, cmd := range cmds {
+		cmd.SetErr(*cause)
+	}
+	return *cause
+}
 
 func (outageHook) DialHook(next redis.DialHook) redis.DialHook { return next }
 
-func (outageHook) ProcessHook(next redis.ProcessHook) redis.ProcessHook {
-	return func(ctx context.Context, cmd redis.Cmder) error { return markOutage(next(ctx, cmd)) }
+func (h outageHook) ProcessHook(next redis.ProcessHook) redis.ProcessHook {
+	return func(ctx context.Context, cmd redis.Cmder) error {
+		if err := h.barred(ctx); err != nil {
+			return err
+		}
+		return markOutage(next(ctx, cmd))
+	}
 }
 
 // ProcessPipelineHook also keeps a missing key from hiding a later command's
 // failure: a pipeline's error is its first that is not redis.Nil.
-func (outageHook) ProcessPipelineHook(next redis.ProcessPipelineHook) redis.ProcessPipelineHook {
+func (h outageHook) ProcessPipelineHook(next redis.ProcessPipelineHook) redis.ProcessPipelineHook {
 	return func(ctx context.Context, cmds []redis.Cmder) error {
+		if err := h.barred(ctx, cmds...); err != nil {
+			return err
+		}
 		err := next(ctx, cmds)
 		if !errors.Is(err, redis.Nil) {
 			return markOutage(err)

@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"strconv"
 	"strings"
 	"time"
 
@@ -25,11 +24,17 @@ func (s *Store) AwaitReplicas(ctx context.Context, key string) error {
 			return markOutage(err)
 		}
 	}
-	info := node.InfoMap(ctx)
-	if err := info.Err(); err != nil {
+	info, err := readInfo(ctx, node)
+	if err != nil {
 		return markOutage(err)
 	}
-	replicas, _ := strconv.Atoi(info.Item("Replication", "connected_slaves"))
+	replicas := 0
+	for field, value := range info {
+		// One that is still loading its first copy cannot be promoted.
+		if strings.HasPrefix(field, "slave") && strings.Contains(value, "state=online") {
+			replicas++
+		}
+	}
 	if replicas == 0 {
 		return nil
 	}

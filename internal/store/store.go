@@ -8,6 +8,7 @@ import (
 	"log/slog"
 	"net"
 	"sync"
+	"sync/atomic"
 
 	"github.com/redis/go-redis/v9"
 	"golang.org/x/sync/errgroup"
@@ -28,7 +29,11 @@ type Options struct {
 	Partitions int
 	// MustExist makes Open fail rather than create a store.
 	MustExist bool
-	Logger    *slog.Logger
+	// Restoring opens the store for Refill, even if an earlier one was interrupted.
+	Restoring bool
+	// AcceptLoss opens a store on a cluster that has lost partitions, which are then taken to be empty.
+	AcceptLoss bool
+	Logger     *slog.Logger
 }
 
 // Store is an open store. It is safe for concurrent use.
@@ -39,6 +44,7 @@ type Store struct {
 
 	lanes    sync.Map // laneID → *lane
 	handlers map[string]intentHandler
+	gate     atomic.Pointer[unfitError] // set by Watch
 }
 
 // Open connects to a backend and reads, or creates, the store's format record.
@@ -48,6 +54,7 @@ func Open(ctx context.Context, opts Options) (*Store, error) {
 		return nil, err
 	}
 	s := &Store{Client: client, Logger: opts.Logger, handlers: map[string]intentHandler{}}
+	client.AddHook(outageHook{&s.gate})
 	if s.Logger == nil {
 		s.Logger = slog.Default()
 	}

@@ -1,0 +1,91 @@
+package web
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"net/http"
+	"time"
+
+	"github.com/gin-gonic/gin"
+)
+
+const (
+	defaultMaxRequests = 1024
+	defaultReadTimeout = 30 * time.Second
+	// A body up to smallBody is covered by the limit on requests; larger ones share bodyBudget.
+	smallBody  = 64 << 10
+	bodyBudget = 4 * maxBodyBytes
+)
+
+func refuseBusy(c *gin.Context, what string) {
+	c.Header("Retry-After", "1")
+	refuse(c, http.StatusServiceUnavailable, "the server is busy with too many "+what+"; try again shortly")
+}
+
+// admit refuses a request at once when too many are in flight, so that overload queues nowhere.
+func (s *Server) admit(c *gin.Context) {
+	defer s.inFlight.Add(-1)
+	if s.inFlight.Add(1) > int64(cmp.Or(s.opts.MaxRequests, defaultMaxRequests)) {
+		refuseBusy(c, "requests")
+		return
+	}
+	c.Next()
+}
+
+// admitBody bounds the memory that request bodies take together. An upload is
+// streamed, so it counts as no more than the largest JSON body.
+func (s *Server) admitBody(c *gin.Context) {
+	request := c.Request
+	size := request.ContentLength
+	if size >= 0 && size <= smallBody {
+		return
+	}
+	request.Body = &steadyBody{ReadCloser: request.Body, control: http.NewResponseController(c.Writer)}
+	if size < 0 {
+		var start bytes.Buffer
+		_, err := io.CopyN(&start, request.Body, smallBody+1)
+		request.Body = struct {
+			io.Reader
+			io.Closer
+		}{io.MultiReader(&start, request.Body), request.Body}
+		if errors.Is(err, io.EOF) {
+			return
+		} else if err != nil {
+			refuse(c, http.StatusBadRequest, "the request's body broke off")
+			return
+		}
+		size = maxBodyBytes
+	}
+	size = min(size, maxBodyBytes)
+	defer s.bodyBytes.Add(-size)
+	if s.bodyBytes.Add(size) > bodyBudget {
+		refuseBusy(c, "large requests")
+		return
+	}
+	c.Next()
+}
+
+// steadyBody may take any time, so long as it keeps coming.
+type steadyBody struct {
+	io.ReadCloser
+	control *http.ResponseController
+}
+
+func (b *steadyBody) Read(p []byte) (int, error) {
+	// A connection that takes no deadline is read without one.
+	_ = b.control.SetReadDeadline(time.Now().Add(bodyTimeout))
+	n, err := b.ReadCloser.Read(p)
+	if err == nil || errors.Is(err, io.EOF) {
+		_ = b.control.SetReadDeadline(time.Time{})
+	}
+	return n, err
+}
+
+// limitRead gives a JSON read its time limit. Writes and streams have none: each call they
+// make to the backend is bounded, and stopping a large one midway would help nobody.
+func (s *Server) limitRead(ctx context.Context) (context.Context, context.CancelFunc) {
+	return context.WithTimeout(ctx, cmp.Or(s.opts.ReadTimeout, defaultReadTimeout))
+}
