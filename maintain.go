@@ -17,6 +17,7 @@ func (a *App) Maintain(ctx context.Context) {
 	}
 	chores.Go(func() { a.store.Watch(ctx) })
 	every(resumeInterval, "finishing interrupted work", a.store.Resume)
+	every(time.Second, "running scheduled jobs", func(ctx context.Context) error { return a.Jobs.RunDue(ctx, time.Now()) })
 }
 
 func (a *App) repeat(ctx context.Context, interval time.Duration, name string, chore func(context.Context) error) {

@@ -12,6 +12,7 @@ import (
 	"github.com/vennkit/venn/internal/fault"
 	"github.com/vennkit/venn/internal/store"
 	"github.com/vennkit/venn/tagging"
+	"github.com/vennkit/venn/tagging/segment"
 )
 
 // DefaultDir is the data directory used when Options names none.
@@ -57,7 +58,9 @@ type Options struct {
 
 // App is an open store with all its features. It is safe for concurrent use.
 type App struct {
-	Tags *tagging.Service
+	Tags     *tagging.Service
+	Segments *segment.Service
+	Jobs     *segment.Jobs
 
 	store  *store.Store
 	dir    *dataDir // nil unless this process runs the engine
@@ -96,6 +99,8 @@ func (a *App) connect(ctx context.Context, opts Options) (err error) {
 // wire builds the domains and connects them, since they do not import each other.
 func (a *App) wire() {
 	a.Tags = tagging.New(a.store)
+	a.Segments = segment.New(a.store, a.Tags)
+	a.Jobs = segment.NewJobs(a.Segments)
 	a.deleteUser = store.NewIntent(a.store, "delete-user", a.runDeleteUser)
 	a.mergeUser = store.NewIntent(a.store, "merge-user", a.runMergeUser)
 }

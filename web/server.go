@@ -73,6 +73,8 @@ func New(app *venn.App, opts Options) (*Server, error) {
 
 	s.userRoutes()
 	s.tagRoutes()
+	s.queryRoutes()
+	s.jobRoutes()
 	return s, nil
 }
 

@@ -20,6 +20,12 @@ type commandLine struct {
 
 	Serve serveCmd `cmd:"" help:"Run the web app and its API."`
 
+	Count   countCmd   `cmd:"" help:"Print how many users a query matches."`
+	Query   queryCmd   `cmd:"" help:"Look into a query's audience."`
+	Segment segmentCmd `cmd:"" help:"Save queries under a name."`
+	Job     jobCmd     `cmd:"" help:"Record an audience on a schedule."`
+	Tag     tagCmd     `cmd:"" help:"Add, remove, list, rename and delete tags."`
+
 	User userCmd `cmd:"" help:"Show, change, merge and delete users."`
 
 	Check checkCmd `cmd:"" help:"Confirm that both directions of every relation agree."`

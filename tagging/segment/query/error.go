@@ -12,18 +12,15 @@ type Error struct {
 	Message string
 	// Position counts characters (code points) from 1. One past the last means the end of the query.
 	Position int
-	// Length is how many characters are at fault.
-	Length int
-	// Suggestion, if there is one, is query text to put in their place.
+	// Suggestion, if there is one, is query text to put there instead.
 	Suggestion string
 }
 
-// ErrorAt describes a mistake in the bytes text[start:end].
-func ErrorAt(text string, start, end int, format string, args ...any) *Error {
+// ErrorAt describes a mistake that starts at a byte offset of text.
+func ErrorAt(text string, offset int, format string, args ...any) *Error {
 	return &Error{
 		Message:  fmt.Sprintf(format, args...),
-		Position: utf8.RuneCountInString(text[:start]) + 1,
-		Length:   utf8.RuneCountInString(text[start:end]),
+		Position: utf8.RuneCountInString(text[:offset]) + 1,
 	}
 }
 

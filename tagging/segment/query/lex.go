@@ -86,7 +86,7 @@ func lexQuoted(text string, start int) (token, error) {
 		case c == '\\' && at+1 < len(text):
 			decoded, size := unescape(text[at:])
 			if decoded == "" {
-				return token{}, ErrorAt(text, at, at+size, `unknown escape; write a backslash as \\ and a quote as \"`)
+				return token{}, ErrorAt(text, at, `unknown escape; write a backslash as \\ and a quote as \"`)
 			}
 			value.WriteString(decoded)
 			at += size
@@ -95,7 +95,7 @@ func lexQuoted(text string, start int) (token, error) {
 			at++
 		}
 	}
-	return token{}, ErrorAt(text, start, len(text), "this quote is never closed")
+	return token{}, ErrorAt(text, start, "this quote is never closed")
 }
 
 // unescape decodes the escape that text starts with, giving "" for a bad one, and says how long it is.
@@ -110,7 +110,7 @@ func unescape(text string) (decoded string, size int) {
 	}
 	size = max(size, 1+width)
 	if json.Unmarshal([]byte(`"`+text[:size]+`"`), &decoded) != nil {
-		return "", 1 + width
+		return "", 0
 	}
 	return decoded, size
 }

@@ -48,7 +48,7 @@ type Node struct {
 	// Share is how much a Sample picks, out of Whole.
 	Share    int
 	Operands []*Node
-	// Start and End are the byte offsets of a node without operands in the text it came from.
+	// Start and End are the byte offsets of a tag, prefix or function in the text it came from.
 	Start, End int
 }
 

@@ -9,18 +9,18 @@ import (
 // Parse reads a query. Every error it returns is an *Error.
 func Parse(text string) (*Node, error) {
 	if len(text) > MaxBytes {
-		return nil, ErrorAt(text, MaxBytes, MaxBytes, "the query is longer than the limit of %d KiB", MaxBytes>>10)
+		return nil, ErrorAt(text, MaxBytes, "the query is longer than the limit of %d KiB", MaxBytes>>10)
 	}
 	if !utf8.ValidString(text) {
 		at := strings.IndexRune(text, utf8.RuneError)
-		return nil, ErrorAt(text, at, at+1, "the query is not UTF-8 text")
+		return nil, ErrorAt(text, at, "the query is not UTF-8 text")
 	}
 	tokens, err := lex(text)
 	if err != nil {
 		return nil, err
 	}
 	if len(tokens) == 1 {
-		return nil, ErrorAt(text, 0, 0, "the query is empty; all() selects everyone")
+		return nil, ErrorAt(text, 0, "the query is empty; all() selects everyone")
 	}
 	p := parser{text: text, tokens: tokens}
 	root, err := p.or()
@@ -158,5 +158,5 @@ func (p *parser) excerpt(t token) string {
 }
 
 func (p *parser) errorAt(t token, format string, args ...any) *Error {
-	return ErrorAt(p.text, t.start, t.end, format, args...)
+	return ErrorAt(p.text, t.start, format, args...)
 }

@@ -108,7 +108,7 @@ func FuzzParse(f *testing.F) {
 		root, err := query.Parse(text)
 		if err != nil {
 			mistake, ok := errors.AsType[*query.Error](err)
-			if !ok || mistake.Position < 1 || mistake.Position+mistake.Length > utf8.RuneCountInString(text)+1 {
+			if !ok || mistake.Position < 1 || mistake.Position > utf8.RuneCountInString(text)+1 {
 				t.Fatalf("the error has no place in the text: %#v", err)
 			}
 			return
