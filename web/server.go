@@ -15,6 +15,7 @@ import (
 
 	"github.com/vennkit/venn"
 	"github.com/vennkit/venn/internal/fault"
+	"github.com/vennkit/venn/web/pages"
 )
 
 // Options configure the handler.
@@ -23,6 +24,10 @@ type Options struct {
 	Token string
 	// ReadToken, if set, can change nothing and sees no voucher codes.
 	ReadToken string
+	// PublicURL is where users reach the app, if a proxy stands in front of it.
+	PublicURL string
+	// Demo marks the pages as showing generated data.
+	Demo bool
 	// TrustedProxies are the addresses and CIDR ranges whose X-Forwarded-For header is believed.
 	TrustedProxies []string
 	// MaxRequests is how many requests may be in flight before more get a 503; the default is 1,024.
@@ -44,6 +49,11 @@ type Server struct {
 
 	inFlight, bodyBytes atomic.Int64
 	times               requestTimes
+
+	crossOrigin               http.CrossOriginProtection
+	pages                     *pages.Site
+	failures                  failureLog
+	loginCodes, endedSessions expiringSet
 }
 
 func init() { gin.SetMode(gin.ReleaseMode) }
@@ -62,15 +72,19 @@ func New(app *venn.App, opts Options) (*Server, error) {
 	if err := s.router.SetTrustedProxies(opts.TrustedProxies); err != nil {
 		return nil, fault.Invalid("a trusted proxy is an address or a range such as 10.0.0.0/8: %v", err)
 	}
+	if err := s.trustPublicURL(); err != nil {
+		return nil, err
+	}
 	s.monitorRoutes()
-	s.router.Use(s.observe, s.admit, s.recoverPanic, unescapeParams)
-	s.router.NoRoute(func(c *gin.Context) { refuse(c, http.StatusNotFound, "there is no such route") })
+	s.router.Use(s.observe, s.admit, s.recoverPanic, s.protectBrowsers, unescapeParams)
+	s.router.NoRoute(s.noRoute)
 	s.router.NoMethod(func(c *gin.Context) {
 		refuse(c, http.StatusMethodNotAllowed, "this route does not take "+c.Request.Method)
 	})
 	s.apiGroup = s.router.Group(apiRoot, s.requireToken, s.admitBody)
 	s.api = newAPI(s.router, s.apiGroup)
 
+	s.browserRoutes()
 	s.userRoutes()
 	s.tagRoutes()
 	s.queryRoutes()

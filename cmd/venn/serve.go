@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
-	"strings"
 
 	"golang.org/x/sync/errgroup"
 
@@ -38,7 +37,7 @@ func (c *serveCmd) serve(ctx context.Context, app *venn.App, dir string) (err er
 		tokenSource = "in " + path
 	}
 	handler, err := web.New(app, web.Options{
-		Token: c.Token, ReadToken: c.ReadToken,
+		Token: c.Token, ReadToken: c.ReadToken, PublicURL: c.PublicURL,
 		TrustedProxies: c.TrustedProxies, MaxRequests: c.MaxRequests, ReadTimeout: c.RequestTimeout,
 	})
 	if err != nil {
@@ -60,7 +59,7 @@ func (c *serveCmd) serve(ctx context.Context, app *venn.App, dir string) (err er
 		fmt.Printf("Redis protocol: %s\n", respListener.Addr())
 	}
 	fmt.Printf("Token:          %s\n", tokenSource)
-	fmt.Printf("Log in:         %s/\n", cmp.Or(strings.TrimSuffix(c.PublicURL, "/"), ownURL))
+	fmt.Printf("Log in:         %s\n", handler.LoginLink(cmp.Or(c.PublicURL, ownURL)))
 	group.Go(func() error { return c.serveHTTP(ctx, httpListener, handler) })
 	group.Go(func() error {
 		app.Maintain(ctx)

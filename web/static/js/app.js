@@ -1,0 +1,38 @@
+// What every page does.
+
+import { complete, tagOptions } from "./complete.js";
+import { findAll, on } from "./dom.js";
+import { toast } from "./feedback.js";
+import "./forms.js";
+
+const YEAR_SECONDS = 365 * 24 * 3600;
+
+on("click", "#theme", HTMLElement, () => {
+  const { dataset } = document.documentElement;
+  const dark = dataset.theme ? dataset.theme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
+  dataset.theme = dark ? "light" : "dark";
+  document.cookie = `venn_theme=${dataset.theme}; path=/; max-age=${YEAR_SECONDS}; samesite=lax`;
+});
+
+on("click", "[data-copy]", HTMLElement, async ({ dataset: { copy = "" } }) => {
+  try {
+    await navigator.clipboard.writeText(copy);
+    toast("Copied.");
+  } catch {
+    prompt("Copy this:", copy); // browsers offer the clipboard only over HTTPS and on localhost
+  }
+});
+
+// The server says how long ago; only the browser knows the reader's time zone.
+on("mouseover", "time", HTMLTimeElement, (time) => (time.title = new Date(time.dateTime).toLocaleString()));
+
+for (const field of findAll("input[data-complete=tag]", HTMLInputElement)) {
+  complete(field, (signal) => tagOptions(field.value, signal), (tag) => (field.value = tag));
+}
+for (const field of findAll("input[data-zone]", HTMLInputElement)) {
+  field.defaultValue ||= Intl.DateTimeFormat().resolvedOptions().timeZone;
+}
+
+// On a phone the navigation is a strip that scrolls sideways.
+const current = document.querySelector(".sidebar [aria-current]");
+if (current instanceof HTMLElement) current.parentElement?.scrollTo({ left: current.offsetLeft - (innerWidth - current.offsetWidth) / 2 });

@@ -1,0 +1,129 @@
+// Forms and dialogs that need no script of their own.
+//
+//   <form data-api="POST /tags/{tag}/rename">  sends its fields as JSON; one named in the path goes there instead
+//     data-confirm, data-consequence           ask first
+//     data-taken="/tags/{to}"                  but only if that route finds something
+//     data-done, data-then                     the message afterwards, and where to go (by default, the page refreshes)
+//   <input data-as="list|lines|one">           a list, split at commas, at line ends, or not at all
+//   <button data-dialog="id" data-set-tag="x"> opens a dialog with its field "tag" set to x
+//   <form data-search>                         shows its results as one types
+
+import { ApiError, call } from "./api.js";
+import { find, findAll, number, on } from "./dom.js";
+import { clearComplaint, confirmed, report, submitting, toast } from "./feedback.js";
+import { refresh } from "./live.js";
+
+const PENDING_TOAST = "venn-toast";
+const PLACEHOLDER = /\{(\w+)\}/g;
+
+/** @typedef {HTMLInputElement | HTMLTextAreaElement | HTMLSelectElement} Field */
+
+/** @param {ParentNode} root */
+const fieldsOf = (root) => /** @type {Field[]} */ ([...root.querySelectorAll(":is(input, textarea, select)[name]")]);
+
+/**
+ * A field's value for JSON; undefined if it is empty.
+ * @param {Field} field
+ */
+function valueOf(field) {
+  const { value } = field;
+  if (field instanceof HTMLInputElement && field.type === "checkbox") return field.checked;
+  if (value.trim() === "" || field.matches(":disabled")) return undefined;
+  if (field.type === "number") return Number(value);
+  if (field.type === "datetime-local") return new Date(value).toISOString();
+  if (field.dataset.as === "one") return [value];
+  if (!field.dataset.as) return value;
+  return value.split(field.dataset.as === "list" ? "," : "\n").map((part) => part.trim()).filter(Boolean);
+}
+
+/**
+ * The named fields under root, as the API takes them.
+ * @param {ParentNode} root
+ * @returns {Record<string, any>}
+ */
+export const valuesOf = (root) => Object.fromEntries(fieldsOf(root).map((field) => [field.name, valueOf(field)]));
+
+/**
+ * Goes to another page, and shows a message there.
+ * @param {string} url
+ * @param {string} message
+ */
+export function leaveFor(url, message) {
+  sessionStorage.setItem(PENDING_TOAST, message);
+  location.assign(url);
+}
+
+/** @param {HTMLFormElement} form */
+async function send(form) {
+  const { api = "", confirm, consequence = "", taken, done = "", then } = form.dataset;
+  const values = valuesOf(form);
+  const body = { ...values };
+  /** @param {string} text @param {Record<string, any>} known */
+  const inText = (text, known) =>
+    text.replace(PLACEHOLDER, (whole, name) => (typeof known[name] === "number" ? number(known[name]) : known[name] ?? whole));
+  /** @param {string} url */
+  const inURL = (url) =>
+    url.replace(PLACEHOLDER, (_, name) => {
+      if (values[name] === undefined) throw new Error("Fill in every required field.");
+      return encodeURIComponent(values[name].trim());
+    });
+  for (const [, name] of api.matchAll(PLACEHOLDER)) delete body[name];
+  const [method, path] = inURL(api).split(" ");
+
+  const mustAsk = confirm && (!taken || (await exists(inURL(taken))));
+  if (mustAsk && !(await confirmed(inText(confirm, values), consequence))) return;
+  const reply = await call(method, path, { body: Object.keys(body).length > 0 ? body : undefined });
+  const message = inText(done, { ...reply, ...values });
+  if (then) return leaveFor(inURL(then), message);
+  form.closest("dialog")?.close();
+  form.reset();
+  await refresh();
+  if (message) toast(message);
+}
+
+/** @param {string} path */
+export async function exists(path) {
+  try {
+    await call("GET", path);
+    return true;
+  } catch (error) {
+    if (error instanceof ApiError && error.status === 404) return false;
+    throw error;
+  }
+}
+
+/** @param {HTMLElement} opener */
+function openDialog(opener) {
+  const dialog = find(`#${opener.dataset.dialog}`, HTMLDialogElement);
+  for (const form of findAll("form", HTMLFormElement, dialog)) {
+    form.reset();
+    clearComplaint(form);
+  }
+  for (const field of fieldsOf(dialog)) {
+    const value = opener.getAttribute(`data-set-${field.name}`);
+    if (value === null) continue;
+    if (field instanceof HTMLInputElement && field.type === "checkbox") field.checked = value === "true";
+    else field.value = value;
+  }
+  for (const slot of findAll("[data-shows]", HTMLElement, dialog)) slot.textContent = opener.getAttribute(`data-set-${slot.dataset.shows}`);
+  dialog.showModal();
+}
+
+/** @param {HTMLFormElement} form */
+export function queryOf(form) {
+  const params = new URLSearchParams();
+  for (const [name, value] of new FormData(form)) if (value) params.append(name, String(value));
+  return params;
+}
+
+on("submit", "form[data-api]", HTMLFormElement, (form, event) => {
+  event.preventDefault();
+  submitting(form, () => send(form));
+});
+on("input", "form[data-search]", HTMLFormElement, (form) => refresh(`${location.pathname}?${queryOf(form)}`).catch(report));
+on("click", "[data-dialog]", HTMLElement, openDialog);
+on("click", "[data-close]", HTMLElement, (button) => button.closest("dialog")?.close());
+
+const pending = sessionStorage.getItem(PENDING_TOAST);
+sessionStorage.removeItem(PENDING_TOAST);
+if (pending) toast(pending);
