@@ -29,6 +29,9 @@ func (s *Server) noteAttempt(c *gin.Context, found role) (limited bool) {
 	if s.failures.note(networkOf(c.ClientIP()), found) <= freeFailures {
 		return false
 	}
+	// While it waits it must not count as work in flight, or a guesser could make the server look full.
+	s.inFlight.Add(-1)
+	defer s.inFlight.Add(1)
 	select {
 	case <-time.After(failureDelay):
 	case <-c.Request.Context().Done():

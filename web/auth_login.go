@@ -17,10 +17,11 @@ import (
 )
 
 const (
-	sessionLife    = 14 * 24 * time.Hour
-	loginLinkLife  = time.Hour
-	mostLoginBytes = 128 << 10
-	mostRemembered = 100_000
+	sessionLife      = 14 * 24 * time.Hour
+	loginLinkLife    = time.Hour
+	loginBodyTimeout = 10 * time.Second
+	mostLoginBytes   = 128 << 10
+	mostRemembered   = 100_000
 )
 
 // LoginLink returns an address that logs a browser in, once, within the hour. It holds a random
@@ -45,6 +46,7 @@ func (s *Server) showLogin(c *gin.Context) {
 }
 
 func (s *Server) logIn(c *gin.Context) {
+	_ = http.NewResponseController(c.Writer).SetReadDeadline(time.Now().Add(loginBodyTimeout)) // not every writer has deadlines
 	c.Request.Body = http.MaxBytesReader(c.Writer, c.Request.Body, mostLoginBytes)
 	r, next := s.roleOfToken(c.PostForm("token")), localPath(c.PostForm("next"))
 	switch limited := s.noteAttempt(c, r); {
