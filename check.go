@@ -9,8 +9,19 @@ import (
 // CheckReport is what Check found.
 type CheckReport = store.CheckReport
 
-// Check confirms that both directions of every relation agree. With repair it
-// also mends what it reports. It is safe to run while the store is in use.
+// Check confirms that both directions of every relation agree, and that every
+// block is in force. With repair it also mends what it reports. It is safe to
+// run while the store is in use.
 func (a *App) Check(ctx context.Context, repair bool) (CheckReport, error) {
-	return a.store.Check(ctx, repair)
+	report, err := a.store.Check(ctx, repair)
+	if err != nil {
+		return report, err
+	}
+	for _, check := range []func(context.Context, bool) ([]store.Problem, error){a.store.CheckTargets, a.Social.Check} {
+		problems, err := check(ctx, repair)
+		if report.Problems = append(report.Problems, problems...); err != nil {
+			return report, err
+		}
+	}
+	return report, nil
 }

@@ -11,7 +11,9 @@ import (
 
 	"github.com/vennkit/venn/internal/fault"
 	"github.com/vennkit/venn/internal/store"
+	"github.com/vennkit/venn/social"
 	"github.com/vennkit/venn/tagging"
+	"github.com/vennkit/venn/tagging/recommend"
 	"github.com/vennkit/venn/tagging/segment"
 )
 
@@ -58,9 +60,11 @@ type Options struct {
 
 // App is an open store with all its features. It is safe for concurrent use.
 type App struct {
-	Tags     *tagging.Service
-	Segments *segment.Service
-	Jobs     *segment.Jobs
+	Tags      *tagging.Service
+	Segments  *segment.Service
+	Jobs      *segment.Jobs
+	Recommend *recommend.Service
+	Social    *social.Service
 
 	store  *store.Store
 	dir    *dataDir // nil unless this process runs the engine
@@ -99,6 +103,8 @@ func (a *App) connect(ctx context.Context, opts Options) (err error) {
 // wire builds the domains and connects them, since they do not import each other.
 func (a *App) wire() {
 	a.Tags = tagging.New(a.store)
+	a.Recommend = recommend.New(a.store)
+	a.Social = social.New(a.store)
 	a.Segments = segment.New(a.store, a.Tags)
 	a.Jobs = segment.NewJobs(a.Segments)
 	a.deleteUser = store.NewIntent(a.store, "delete-user", a.runDeleteUser)

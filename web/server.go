@@ -87,6 +87,9 @@ func New(app *venn.App, opts Options) (*Server, error) {
 	s.browserRoutes()
 	s.userRoutes()
 	s.tagRoutes()
+	s.itemRoutes()
+	s.recommendRoutes()
+	s.graphRoutes()
 	s.queryRoutes()
 	s.jobRoutes()
 	return s, nil

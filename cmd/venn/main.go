@@ -28,6 +28,10 @@ type commandLine struct {
 
 	User userCmd `cmd:"" help:"Show, change, merge and delete users."`
 
+	Item      itemCmd      `cmd:"" help:"Keep items, likes and dismissals."`
+	Recommend recommendCmd `cmd:"" help:"Rank items, tags, accounts to follow, and similar users and items."`
+	Graph     graphCmd     `cmd:"" help:"Keep follows and blocks."`
+
 	Check checkCmd `cmd:"" help:"Confirm that both directions of every relation agree."`
 }
 

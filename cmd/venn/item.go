@@ -1,0 +1,119 @@
+package main
+
+import (
+	"context"
+	"time"
+
+	"github.com/vennkit/venn"
+	"github.com/vennkit/venn/tagging/recommend"
+)
+
+type itemCmd struct {
+	List      itemListCmd   `cmd:"" help:"List items' ids and titles."`
+	Show      itemShowCmd   `cmd:"" help:"Print an item."`
+	Set       itemSetCmd    `cmd:"" help:"Create an item or replace all but its likes."`
+	Delete    itemDeleteCmd `cmd:"" help:"Delete an item with its likes."`
+	Like      likeCmd       `cmd:"" help:"Record that a user likes an item."`
+	Unlike    unlikeCmd     `cmd:"" help:"Remove a like."`
+	Likes     likesCmd      `cmd:"" help:"List the items that a user likes."`
+	Likers    likersCmd     `cmd:"" help:"List the users who like an item."`
+	Dismiss   dismissCmd    `cmd:"" help:"Keep an item out of a user's recommendations."`
+	Undismiss undismissCmd  `cmd:"" help:"Undo a dismissal."`
+	Dismissed dismissedCmd  `cmd:"" help:"List the items that a user has dismissed."`
+}
+
+type itemArg struct {
+	storeFlags
+	Item string `arg:"" help:"The item's id."`
+}
+
+type userItemArgs struct {
+	userArg
+	Item string `arg:"" help:"The item's id."`
+}
+
+type itemTagFlag struct {
+	Tag string `help:"Keep only items with this tag."`
+}
+
+type itemListCmd struct {
+	storeFlags
+	itemTagFlag
+	Search string `help:"Words that the id or title must hold."`
+}
+
+func (c *itemListCmd) Run(ctx context.Context) error {
+	return c.withStore(ctx, func(app *venn.App) error {
+		return printList(func(page venn.Page) (venn.List[recommend.Item], error) {
+			return app.Recommend.Items(ctx, recommend.Filter{Search: c.Search, Tag: c.Tag}, page)
+		}, func(item recommend.Item) string { return item.ID + "\t" + item.Title })
+	})
+}
+
+type itemShowCmd struct{ itemArg }
+
+func (c *itemShowCmd) Run(ctx context.Context) error {
+	return c.withStore(ctx, func(app *venn.App) error { return printJSON(app.Recommend.Item(ctx, c.Item)) })
+}
+
+type itemSetCmd struct {
+	itemArg
+	Title   string     `help:"The title."`
+	URL     string     `help:"The link."`
+	Tags    []string   `help:"The tags, separated by commas."`
+	Hidden  bool       `help:"Never recommend it."`
+	Expires *time.Time `help:"When it stops being recommended, such as 2030-01-31T00:00:00Z." placeholder:"TIME"`
+}
+
+func (c *itemSetCmd) Run(ctx context.Context) error {
+	item := recommend.Item{ID: c.Item, Title: c.Title, URL: c.URL, Tags: c.Tags, Hidden: c.Hidden, Expires: c.Expires}
+	return c.withNewOrOldStore(ctx, func(app *venn.App) error { return printJSON(app.Recommend.PutItem(ctx, item)) })
+}
+
+type itemDeleteCmd struct{ itemArg }
+
+func (c *itemDeleteCmd) Run(ctx context.Context) error {
+	return c.withStore(ctx, func(app *venn.App) error { return app.Recommend.DeleteItem(ctx, c.Item) })
+}
+
+type likeCmd struct{ userItemArgs }
+
+func (c *likeCmd) Run(ctx context.Context) error {
+	return c.withNewOrOldStore(ctx, func(app *venn.App) error { return printChanged(app.Recommend.Like(ctx, c.User, c.Item)) })
+}
+
+type unlikeCmd struct{ userItemArgs }
+
+func (c *unlikeCmd) Run(ctx context.Context) error {
+	return c.withStore(ctx, func(app *venn.App) error { return printChanged(app.Recommend.Unlike(ctx, c.User, c.Item)) })
+}
+
+type likesCmd struct{ userArg }
+
+func (c *likesCmd) Run(ctx context.Context) error {
+	return c.withStore(ctx, func(app *venn.App) error { return printListOf(ctx, c.User, app.Recommend.Likes) })
+}
+
+type likersCmd struct{ itemArg }
+
+func (c *likersCmd) Run(ctx context.Context) error {
+	return c.withStore(ctx, func(app *venn.App) error { return printListOf(ctx, c.Item, app.Recommend.Likers) })
+}
+
+type dismissCmd struct{ userItemArgs }
+
+func (c *dismissCmd) Run(ctx context.Context) error {
+	return c.withNewOrOldStore(ctx, func(app *venn.App) error { return printChanged(app.Recommend.Dismiss(ctx, c.User, c.Item)) })
+}
+
+type undismissCmd struct{ userItemArgs }
+
+func (c *undismissCmd) Run(ctx context.Context) error {
+	return c.withStore(ctx, func(app *venn.App) error { return printChanged(app.Recommend.Undismiss(ctx, c.User, c.Item)) })
+}
+
+type dismissedCmd struct{ userArg }
+
+func (c *dismissedCmd) Run(ctx context.Context) error {
+	return c.withStore(ctx, func(app *venn.App) error { return printListOf(ctx, c.User, app.Recommend.Dismissed) })
+}

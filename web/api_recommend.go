@@ -1,0 +1,32 @@
+package web
+
+import (
+	"context"
+
+	"github.com/vennkit/venn"
+	"github.com/vennkit/venn/tagging/recommend"
+)
+
+func (s *Server) recommendRoutes() {
+	r := s.section("Recommendations")
+	handle(r, "GET /users/{id}/similar", "Rank users with similar tags", ofUser(s.app.Recommend.SimilarUsers))
+	handle(r, "GET /users/{id}/recommended-tags", "Rank tags that a user may want", ofUser(s.app.Recommend.RecommendedTags))
+	handle(r, "GET /users/{id}/recommended-items", "Rank items for a user", s.recommendItems)
+	handle(r, "GET /items/{id}/similar", "Rank items like an item", s.listSimilarItems)
+}
+
+func (s *Server) recommendItems(ctx context.Context, in *struct {
+	UserParam
+	ItemTagParam
+	PageParams
+}) (venn.List[recommend.RankedItem], error) {
+	return s.app.Recommend.RecommendedItems(ctx, in.User, in.Tag, in.page())
+}
+
+func (s *Server) listSimilarItems(ctx context.Context, in *struct {
+	ItemParam
+	ItemTagParam
+	PageParams
+}) (venn.List[recommend.RankedItem], error) {
+	return s.app.Recommend.SimilarItems(ctx, in.Item, in.Tag, in.page())
+}
