@@ -23,6 +23,7 @@ type suite struct {
 }
 
 var suites = map[string]suite{
+	"count":  {runCount, true},
 	"writes": {runWrites, true},
 }
 
