@@ -1,0 +1,208 @@
+package keyspace
+
+import (
+	"slices"
+
+	"github.com/vennkit/venn/internal/engine/idset"
+	"github.com/vennkit/venn/internal/engine/resp"
+)
+
+// Set returns a view of a set. A missing key is empty.
+func (db *DB) Set(k *Key) idset.Set {
+	switch {
+	case !k.Exists():
+		return idset.Set{}
+	case k.is(isObject):
+		return idset.Set{Large: db.object(k).set}
+	}
+	return idset.Set{Packed: k.packed()}
+}
+
+// IsIntset reports whether Redis would hold this set as an intset.
+func (k *Key) IsIntset() bool { return !k.is(notIntset) }
+
+func (k *Key) packed() idset.Packed {
+	return idset.Packed{Data: k.body(), Width: int(header(k.value[0])&widthMask>>widthShift) + 1}
+}
+
+// membersOf returns the ids that a key of any type holds.
+func (db *DB) membersOf(k *Key) idset.Set {
+	switch k.Type() {
+	case Set:
+		return db.Set(k)
+	case SortedSet:
+		return db.SortedSet(k).Members()
+	}
+	return idset.Set{}
+}
+
+// AddMembers adds to a set, creating it if need be, and returns how many were new.
+func (db *DB) AddMembers(k *Key, members [][]byte) int {
+	set, integers := db.Set(k), k.IsIntset()
+	ids := db.ids[:0]
+	for _, member := range members {
+		if id := db.Intern(member); !set.Contains(id) {
+			ids = append(ids, id)
+			integers = integers && isInteger(member)
+		}
+	}
+	if len(ids) == 0 {
+		return 0
+	}
+	if len(ids) > 1 {
+		slices.Sort(ids)
+		ids = slices.Compact(ids)
+	}
+	db.ids = ids
+	db.addIDs(k, ids, !integers || set.Len()+len(ids) > db.MaxIntset)
+	return len(ids)
+}
+
+// addIDs takes sorted, distinct ids that the set lacks.
+func (db *DB) addIDs(k *Key, ids []uint32, hashtable bool) {
+	if !k.Exists() {
+		db.putIDs(k, ids)
+	} else if db.edit(k); k.is(isObject) {
+		o := db.object(k)
+		for _, id := range ids {
+			o.set.Add(id)
+		}
+		db.undo.saveMembers(o, ids, false)
+		db.objects.account(o)
+	} else {
+		db.addToPacked(k, ids)
+	}
+	k.setFlag(notIntset, hashtable)
+	if db.logged(k) {
+		db.log.op(opAdd, k.Name).flag(hashtable).ids(ids)
+	}
+}
+
+func (db *DB) addToPacked(k *Key, ids []uint32) {
+	p := k.packed()
+	if len(ids) == 1 && p.Len() < idset.MaxPacked && idset.WidthOf(ids[0]) <= p.Width {
+		p.Data = db.resize(k, len(p.Data)+p.Width)
+		p.Insert(ids[0])
+		return
+	}
+	// The merged list goes in the spare capacity after ids.
+	both := append(db.Set(k).Append(ids), ids...)
+	merged := both[len(ids):]
+	slices.Sort(merged)
+	db.putIDs(k, merged)
+	db.sweep.dropped -= p.Len()
+	db.ids = both[:0]
+}
+
+// putIDs replaces a key's value with a set of sorted, distinct ids.
+func (db *DB) putIDs(k *Key, ids []uint32) {
+	if len(ids) > idset.MaxPacked {
+		db.putObject(k, header(Set), &object{set: idset.NewLarge(ids)})
+		return
+	}
+	width := idset.WidthOf(ids[len(ids)-1])
+	body := db.replace(k, header(Set)|header(width-1)<<widthShift, width*len(ids))
+	idset.Packed{Data: body, Width: width}.Fill(ids)
+}
+
+// putSet replaces a key's value with a set that is not empty, and takes that set over.
+func (db *DB) putSet(k *Key, s idset.Set, hashtable bool) {
+	db.sweep.keep(s)
+	if s.Len() > idset.MaxPacked {
+		o := &object{set: s.Large}
+		db.putObject(k, header(Set), o)
+		db.objects.settleLater(o)
+	} else {
+		db.ids = s.Append(db.ids[:0])
+		s.Release()
+		db.putIDs(k, db.ids)
+	}
+	k.setFlag(notIntset, hashtable)
+}
+
+// RemoveMembers takes members out of a set and returns how many were in it.
+func (db *DB) RemoveMembers(k *Key, members [][]byte) int {
+	db.ids = db.ids[:0]
+	for _, member := range members {
+		if id, ok := db.ID(member); ok {
+			db.ids = append(db.ids, id)
+		}
+	}
+	return db.RemoveIDs(k, db.ids)
+}
+
+// RemoveIDs is RemoveMembers by id. It overwrites ids.
+func (db *DB) RemoveIDs(k *Key, ids []uint32) int {
+	if !slices.ContainsFunc(ids, db.Set(k).Contains) {
+		return 0
+	}
+	logged := db.edit(k)
+	if k.is(isObject) {
+		o := db.object(k)
+		ids = slices.DeleteFunc(ids, func(id uint32) bool { return !o.set.Remove(id) })
+		db.undo.saveMembers(o, ids, true)
+		db.objects.account(o)
+	} else {
+		p := k.packed()
+		ids = slices.DeleteFunc(ids, func(id uint32) bool { return !p.Remove(id) })
+		db.resize(k, len(p.Data))
+	}
+	if logged {
+		db.log.op(opRemove, k.Name).ids(ids)
+	}
+	db.sweep.dropped += len(ids)
+	db.dropIfEmpty(k, db.Set(k).Len())
+	return len(ids)
+}
+
+// Sets returns the members of each set or sorted set, in a slice that the next call reuses.
+func (db *DB) Sets(keys []Key) []idset.Set {
+	db.sets = db.sets[:0]
+	for i := range keys {
+		db.sets = append(db.sets, db.membersOf(&keys[i]))
+	}
+	return db.sets
+}
+
+// StoreSet replaces the named key with a combination of sets, and returns its size.
+func (db *DB) StoreSet(name []byte, op idset.Op, sources []Key) int {
+	result := idset.Combine(op, db.Sets(sources))
+	size := result.Len()
+	// Replay can compute a large result in less time than it takes to write it
+	// down, provided that it will see the same sources.
+	recompute := size > max(idset.MaxPacked, 16*len(sources)) && db.log.exact() &&
+		!slices.ContainsFunc(sources, func(k Key) bool { return k.is(scratch) })
+
+	k := db.Find(name)
+	if size == 0 {
+		result.Release()
+		db.Delete(&k)
+		return 0
+	}
+	db.putSet(&k, result, !db.FitsIntset(result))
+	db.storeDeadline(&k, 0)
+	if recompute && db.logged(&k) {
+		db.log.store(&k, op, sources, size)
+	} else {
+		db.logValue(&k)
+	}
+	return size
+}
+
+// FitsIntset reports whether Redis would make an intset of these members.
+func (db *DB) FitsIntset(s idset.Set) bool {
+	if s.Len() > db.MaxIntset {
+		return false
+	}
+	for ids := range s.Chunks {
+		if slices.ContainsFunc(ids, func(id uint32) bool { return !isInteger(db.Member(id)) }) {
+			return false
+		}
+	}
+	return true
+}
+
+func isInteger(member []byte) bool {
+	_, ok := resp.ParseInt(member)
+	return ok
+}

@@ -1,0 +1,86 @@
+package zset
+
+import (
+	"bytes"
+	"math"
+	"slices"
+)
+
+// top returns the first k members in order, or the last k in reverse, without
+// sorting the rest. Names are read only for members tied at the cut.
+func (z *ZSet) top(k int, reverse bool) []Entry {
+	sign := 1.0 // makes lower better
+	if reverse {
+		sign = -1
+	}
+	// Fewer than k members beat the cut. The tied are all those that equal it.
+	cut := math.Inf(1)
+	var better []Entry
+	var tied []uint32
+	lowerCut := func() {
+		scores := make([]float64, len(better))
+		for i, e := range better {
+			scores[i] = sign * e.Score
+		}
+		slices.Sort(scores)
+		cut, tied = scores[k-1], tied[:0]
+		better = slices.DeleteFunc(better, func(e Entry) bool {
+			if sign*e.Score == cut {
+				tied = append(tied, e.ID)
+			}
+			return sign*e.Score >= cut
+		})
+	}
+	for ids := range z.Members().Chunks {
+		for _, id := range ids {
+			switch score := z.scoreOf(id); {
+			case sign*score > cut:
+			case sign*score == cut:
+				tied = append(tied, id)
+			default:
+				if better = append(better, Entry{score, id}); len(better) >= 2*k {
+					lowerCut()
+				}
+			}
+		}
+	}
+	if len(better) >= k {
+		lowerCut()
+	}
+	for _, id := range z.firstByName(tied, k-len(better), reverse) {
+		better = append(better, Entry{z.scoreOf(id), id})
+	}
+	z.sorted(better)
+	if reverse {
+		slices.Reverse(better)
+	}
+	return better
+}
+
+// firstByName returns the k ids with the lowest names, or the highest. It overwrites ids.
+func (z *ZSet) firstByName(ids []uint32, k int, reverse bool) []uint32 {
+	sign := 1
+	if reverse {
+		sign = -1
+		// Names often rise with ids, and the best should be met early.
+		slices.Reverse(ids)
+	}
+	kept := ids[:0]
+	var worst []byte
+	trimmed := false
+	trim := func() {
+		slices.SortFunc(kept, func(a, b uint32) int { return sign * bytes.Compare(z.names.Name(a), z.names.Name(b)) })
+		kept = kept[:k]
+		worst, trimmed = z.names.Name(kept[k-1]), true
+	}
+	for _, id := range ids {
+		if trimmed && sign*bytes.Compare(z.names.Name(id), worst) > 0 {
+			continue
+		}
+		if kept = append(kept, id); len(kept) >= 2*k {
+			trim()
+		}
+	}
+	trim()
+	return kept
+}

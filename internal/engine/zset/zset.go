@@ -1,0 +1,157 @@
+// Package zset holds sorted sets of interned members.
+//
+// A set that was computed or loaded has no order until a read needs one, and
+// reads of its top few members or of a score range get by without.
+package zset
+
+import (
+	"bytes"
+	"slices"
+
+	"github.com/vennkit/venn/internal/engine/idset"
+)
+
+// Names gives the bytes of a member, which order equal scores.
+type Names interface {
+	Name(id uint32) []byte
+}
+
+// Entry is a member and its score.
+type Entry struct {
+	Score float64
+	ID    uint32
+}
+
+// ZSet is a sorted set. It is not safe for concurrent use, even by readers.
+type ZSet struct {
+	names   Names
+	members *idset.Large
+	scores  map[uint32]float64 // exactly one of scores and tally is set
+	tally   *tally
+	order   *order // nil until needed
+	scans   int    // reads answered without an order
+}
+
+// New returns an empty set.
+func New(names Names) *ZSet {
+	return &ZSet{names: names, members: idset.NewLarge(nil), scores: map[uint32]float64{}}
+}
+
+// Len returns the number of members. A nil set is empty.
+func (z *ZSet) Len() int { return z.Members().Len() }
+
+// Members returns a view of the members. A nil set has none.
+func (z *ZSet) Members() idset.Set {
+	if z == nil {
+		return idset.Set{}
+	}
+	return idset.Set{Large: z.members}
+}
+
+// Score returns a member's score.
+func (z *ZSet) Score(id uint32) (score float64, ok bool) {
+	if z.tally == nil {
+		score, ok = z.scores[id]
+		return score, ok
+	}
+	if !z.members.Contains(id) {
+		return 0, false
+	}
+	return z.tally.scores[id], true
+}
+
+// Put adds a member or changes its score.
+func (z *ZSet) Put(id uint32, score float64) {
+	if z.tally != nil && int(id) >= len(z.tally.scores) {
+		z.Settle()
+	}
+	if z.order != nil {
+		if old, ok := z.Score(id); ok {
+			z.order.remove(z, Entry{old, id})
+		}
+		z.order.insert(z, Entry{score, id})
+	}
+	z.members.Add(id)
+	z.store(id, score)
+}
+
+// Remove takes a member out, if present.
+func (z *ZSet) Remove(id uint32) {
+	score, ok := z.Score(id)
+	if !ok {
+		return
+	}
+	if z.order != nil {
+		z.order.remove(z, Entry{score, id})
+	}
+	z.members.Remove(id)
+	if z.tally != nil {
+		z.tally.scores[id] = 0
+	} else {
+		delete(z.scores, id)
+	}
+}
+
+// Settle readies a result of Combine to be kept, by moving its scores out of
+// an array that has a place for every id.
+func (z *ZSet) Settle() {
+	if z.tally != nil {
+		z.scores = make(map[uint32]float64, z.Len())
+		for ids := range z.Members().Chunks {
+			for _, id := range ids {
+				z.scores[id] = z.tally.scores[id]
+			}
+		}
+		z.releaseTally()
+	}
+	z.members.Settle()
+}
+
+// Release recycles the set's memory. The set must not be used again.
+func (z *ZSet) Release() {
+	if z.tally != nil {
+		z.releaseTally()
+	}
+	z.members.Release()
+}
+
+// Size estimates the bytes held.
+func (z *ZSet) Size() int { return 400 + 48*z.Len() }
+
+// Order sorts the set now, and has every later change keep it sorted.
+func (z *ZSet) Order() {
+	if z.order == nil {
+		z.order = newOrder(z.sorted(z.within(AllScores)))
+	}
+}
+
+func (z *ZSet) store(id uint32, score float64) {
+	if z.tally != nil {
+		z.tally.scores[id] = score
+	} else {
+		z.scores[id] = score
+	}
+}
+
+// scoreOf is Score for an id known to be a member.
+func (z *ZSet) scoreOf(id uint32) float64 {
+	if z.tally != nil {
+		return z.tally.scores[id]
+	}
+	return z.scores[id]
+}
+
+func (z *ZSet) compare(a, b Entry) int {
+	switch {
+	case a.Score < b.Score:
+		return -1
+	case a.Score > b.Score:
+		return 1
+	}
+	return bytes.Compare(z.names.Name(a.ID), z.names.Name(b.ID))
+}
+
+func (z *ZSet) sorted(entries []Entry) []Entry {
+	slices.SortFunc(entries, z.compare)
+	return entries
+}
