@@ -19,22 +19,26 @@ import (
 const inks = 5
 
 var functions = template.FuncMap{
-	"number":   number,
-	"count":    count,
-	"percent":  percent,
-	"sentence": sentence,
-	"initials": initials,
-	"path":     pathOf,
-	"audience": audienceURL,
-	"quote":    query.Quote,
-	"ago":      humanize.Time,
-	"lower":    strings.ToLower,
-	"join":     strings.Join,
-	"first":    cmp.Or[string],
-	"ink":      func(id string) uint32 { return crc32.ChecksumIEEE([]byte(id)) % inks },
-	"add":      func(a, b int) int { return a + b },
-	"sub":      func(a, b int) int { return a - b },
-	"list":     func(values ...any) []any { return values },
+	"number":    number,
+	"count":     count,
+	"percent":   percent,
+	"sentence":  sentence,
+	"initials":  initials,
+	"path":      pathOf,
+	"audience":  audienceURL,
+	"quote":     query.Quote,
+	"ago":       humanize.Time,
+	"shorten":   shorten,
+	"signed":    signed,
+	"schedule":  scheduleName,
+	"schedules": func() any { return commonSchedules },
+	"lower":     strings.ToLower,
+	"join":      strings.Join,
+	"first":     cmp.Or[string],
+	"ink":       func(id string) uint32 { return crc32.ChecksumIEEE([]byte(id)) % inks },
+	"add":       func(a, b int) int { return a + b },
+	"sub":       func(a, b int) int { return a - b },
+	"list":      func(values ...any) []any { return values },
 }
 
 func number(n int) string { return humanize.Comma(int64(n)) }
@@ -45,6 +49,21 @@ func count(n int, one, many string) string {
 		return "1 " + one
 	}
 	return number(n) + " " + many
+}
+
+func signed(n int) string {
+	if n < 0 {
+		return "−" + number(-n)
+	}
+	return "+" + number(n)
+}
+
+// shorten is for SVG, which cannot cut text to fit.
+func shorten(most int, text string) string {
+	if runes := []rune(text); len(runes) > most {
+		return string(runes[:most-1]) + "…"
+	}
+	return text
 }
 
 // percent never rounds a few to none, or most to all.

@@ -51,6 +51,9 @@ func (s *Site) Mount(public, private gin.IRoutes) {
 	private.GET("/users", s.page("users", s.users))
 	private.GET("/users/:id", s.page("user", s.user))
 	private.GET("/tags", s.page("tags", s.tags))
+	private.GET("/segments", s.page("segments", s.segments))
+	private.GET("/jobs", s.page("jobs", s.jobs))
+	private.GET("/jobs/:id", s.page("job", s.job))
 	private.GET("/docs", s.page("docs", s.docs))
 	_ = public
 }

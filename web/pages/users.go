@@ -24,10 +24,15 @@ type usersPage struct {
 
 func (s *Site) users(r request) (_ any, err error) {
 	var page usersPage
-	if search := strings.TrimSpace(r.Get("q")); search == "" {
+	switch search := strings.TrimSpace(r.Get("q")); {
+	case search != "":
+		if page.Items, err = s.findUser(r, search); len(page.Items) == 1 && r.Has("open") {
+			return redirect(pathOf("users", page.Items[0])), nil
+		}
+	case r.Get("in") != "":
+		page.List, err = s.app.Segments.Users(r, r.Get("in"), r.page())
+	default:
 		page.List, err = s.app.Tags.Users(r, r.page())
-	} else if page.Items, err = s.findUser(r, search); len(page.Items) == 1 && r.Has("open") {
-		return redirect(pathOf("users", page.Items[0])), nil
 	}
 	if err != nil {
 		return nil, err

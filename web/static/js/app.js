@@ -4,6 +4,7 @@ import { complete, tagOptions } from "./complete.js";
 import { findAll, on } from "./dom.js";
 import { toast } from "./feedback.js";
 import "./forms.js";
+import { localiseDates } from "./live.js";
 
 const YEAR_SECONDS = 365 * 24 * 3600;
 
@@ -23,8 +24,7 @@ on("click", "[data-copy]", HTMLElement, async ({ dataset: { copy = "" } }) => {
   }
 });
 
-// The server says how long ago; only the browser knows the reader's time zone.
-on("mouseover", "time", HTMLTimeElement, (time) => (time.title = new Date(time.dateTime).toLocaleString()));
+localiseDates();
 
 for (const field of findAll("input[data-complete=tag]", HTMLInputElement)) {
   complete(field, (signal) => tagOptions(field.value, signal), (tag) => (field.value = tag));

@@ -6,10 +6,12 @@
 //     data-done, data-then                     the message afterwards, and where to go (by default, the page refreshes)
 //   <input data-as="list|lines|one">           a list, split at commas, at line ends, or not at all
 //   <button data-dialog="id" data-set-tag="x"> opens a dialog with its field "tag" set to x
+//   <button data-fills="tag" value="x">        sets that field of its form
+//   <form data-download="/query/export">       saves that route's file, with the fields as parameters
 //   <form data-search>                         shows its results as one types
 
-import { ApiError, call } from "./api.js";
-import { find, findAll, number, on } from "./dom.js";
+import { API_ROOT, ApiError, call, errorOf, request } from "./api.js";
+import { el, find, findAll, number, on } from "./dom.js";
 import { clearComplaint, confirmed, report, submitting, toast } from "./feedback.js";
 import { refresh } from "./live.js";
 
@@ -79,6 +81,7 @@ async function send(form) {
   form.reset();
   await refresh();
   if (message) toast(message);
+  document.dispatchEvent(new Event("venn:saved"));
 }
 
 /** @param {string} path */
@@ -116,12 +119,36 @@ export function queryOf(form) {
   return params;
 }
 
+/** @param {HTMLFormElement} form */
+async function download(form) {
+  const params = queryOf(form);
+  const path = (form.dataset.download ?? "").replace(PLACEHOLDER, (_, name) => {
+    const value = params.get(name) ?? "";
+    params.delete(name);
+    return encodeURIComponent(value);
+  });
+  // The browser streams a link to disk, but would not show a refusal; so ask first, and hang up.
+  const url = `${API_ROOT}${path}?${params}`;
+  const trial = await request(url);
+  if (!trial.ok) throw await errorOf(trial);
+  await trial.body?.cancel();
+  el("a", { href: url, download: "" }).click();
+  form.closest("dialog")?.close();
+}
+
 on("submit", "form[data-api]", HTMLFormElement, (form, event) => {
   event.preventDefault();
   submitting(form, () => send(form));
 });
 on("input", "form[data-search]", HTMLFormElement, (form) => refresh(`${location.pathname}?${queryOf(form)}`).catch(report));
 on("click", "[data-dialog]", HTMLElement, openDialog);
+on("click", "[data-fills]", HTMLButtonElement, (button) => {
+  if (button.form) find(`[name=${button.dataset.fills}]`, HTMLInputElement, button.form).value = button.value;
+});
+on("submit", "form[data-download]", HTMLFormElement, (form, event) => {
+  event.preventDefault();
+  submitting(form, () => download(form));
+});
 on("click", "[data-close]", HTMLElement, (button) => button.closest("dialog")?.close());
 
 const pending = sessionStorage.getItem(PENDING_TOAST);

@@ -23,6 +23,7 @@ export async function refresh(url = location.href) {
     history.replaceState(null, "", url);
     document.title = fresh.title;
     for (const region of regions()) swap(region, fresh.getElementById(region.id));
+    localiseDates();
   } finally {
     if (!signal.aborted) for (const region of regions()) region.ariaBusy = null;
   }
@@ -43,4 +44,12 @@ function swap(region, fresh) {
   if (!focused) return;
   region.tabIndex = -1;
   (document.getElementById(focused.id) ?? region).focus({ preventScroll: true });
+}
+
+/** Only the browser knows the reader's time zone. */
+export function localiseDates() {
+  for (const time of findAll("time", HTMLTimeElement)) {
+    time.title = new Date(time.dateTime).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
+    if ("local" in time.dataset) time.textContent = time.title;
+  }
 }
