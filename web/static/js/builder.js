@@ -19,11 +19,11 @@ const CONDITIONS = /** @type {Record<string, [string, string]>} */ ({
   tag: ["tagged", "Tag"],
   prefix: ["tagged with a prefix", "Start of a tag"],
   segment: ["in segment", "Segment"],
-  liked: ["who liked", "Item"],
-  followers: ["followers of", "User id"],
+  liked: ["a liker of", "Item"],
+  followers: ["a follower of", "User id"],
   following: ["followed by", "User id"],
-  entrants: ["entrants of", "Lottery"],
-  winners: ["winners of", "Lottery"],
+  entrants: ["an entrant of", "Lottery"],
+  winners: ["a winner of", "Lottery"],
   sample: ["in a sample", "Label"],
   untagged: ["without tags", ""],
   all: ["anyone", ""],
@@ -101,7 +101,7 @@ export class Builder {
       min.hidden = value !== "atleast";
     });
     min.hidden = group.kind !== "atleast";
-    const head = el("div", { class: "rule" }, removal ? this.#direction(group) : "Users", el("span", {}, "who match"), kind, min, "of",
+    const head = el("div", { class: "rule" }, removal ? this.#direction(group, "matches", "does not match") : "A user who matches", kind, min, "of",
       el("span", { class: "adders" }, addCondition, addGroup), removal ?? false);
     return el("div", { class: "group", role: "group" }, head, list);
   }
@@ -128,12 +128,12 @@ export class Builder {
     };
     become(rule.kind);
     const labels = Object.fromEntries(Object.entries(CONDITIONS).map(([kind, [label]]) => [kind, label]));
-    return el("div", { class: "rule condition" }, this.#direction(rule), this.#choice("Kind of condition", labels, rule.kind, become), percent, combo, removal);
+    return el("div", { class: "rule condition" }, this.#direction(rule, "is", "is not"), this.#choice("Kind of condition", labels, rule.kind, become), percent, combo, removal);
   }
 
-  /** @param {Rule} rule */
-  #direction(rule) {
-    const choice = this.#choice("Include or exclude", { is: "those", not: "not those" }, rule.not ? "not" : "is", (value) => (rule.not = value === "not"));
+  /** @param {Rule} rule @param {string} is the label for including @param {string} not the label for excluding */
+  #direction(rule, is, not) {
+    const choice = this.#choice("Include or exclude", { is, not }, rule.not ? "not" : "is", (value) => (rule.not = value === "not"));
     choice.className = "direction";
     return choice;
   }
