@@ -31,7 +31,7 @@ type site struct {
 
 func newSite(t *testing.T) *site {
 	t.Helper()
-	target := storetest.On(t, "miniredis", 2)
+	target := storetest.On(t, "engine", 2)
 	app, err := venn.Open(t.Context(), venn.Options{RedisURL: target.URL, Prefix: target.Prefix, Partitions: target.Partitions})
 	if err != nil {
 		t.Fatal(err)

@@ -18,7 +18,8 @@ import (
 type commandLine struct {
 	Version kong.VersionFlag `help:"Print the version." env:"-"`
 
-	Serve serveCmd `cmd:"" help:"Run the web app and its API."`
+	Serve  serveCmd  `cmd:"" help:"Run the web app and its API."`
+	Engine engineCmd `cmd:"" help:"Run the set engine alone, as a Redis-protocol server."`
 
 	Count   countCmd   `cmd:"" help:"Print how many users a query matches."`
 	Query   queryCmd   `cmd:"" help:"Look into a query's audience."`
