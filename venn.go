@@ -106,6 +106,7 @@ func (a *App) wire() {
 	a.Recommend = recommend.New(a.store)
 	a.Social = social.New(a.store)
 	a.Segments = segment.New(a.store, a.Tags)
+	a.wireGraph()
 	a.Jobs = segment.NewJobs(a.Segments)
 	a.deleteUser = store.NewIntent(a.store, "delete-user", a.runDeleteUser)
 	a.mergeUser = store.NewIntent(a.store, "merge-user", a.runMergeUser)

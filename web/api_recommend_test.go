@@ -45,6 +45,8 @@ func TestItemAndRankingRoutes(t *testing.T) {
 		{"POST /tags/jam/users", `{"add":["b"]}`, 200, ""},
 		{"GET /users/a/similar", "", 200, `{"items":[{"id":"b","score":1,"reason":"shared_tags","because":["tea"]}],"next":null,"total":1}`},
 		{"PUT /users/b/likes/cup", "", 200, `{"changed":true}`},
+		{"PUT /segments/fans", `{"query":"liked(cup)"}`, 200, ""},
+		{"GET /segments/nobody/recommended-items", "", 404, "nobody"},
 		{"PUT /users/b/likes/pot", "", 200, ""},
 		{"GET /items/pot/likers", "", 200, `{"items":["b"],"next":null,"total":1}`},
 		{"GET /users/a/recommended-items?tag=tae", "", 404, `no item has the tag "tae"`},
@@ -52,6 +54,7 @@ func TestItemAndRankingRoutes(t *testing.T) {
 	})
 	for route, want := range map[string]string{
 		"GET /users/a/recommended-tags": "jam", "GET /users/a/recommended-items": "cup", "GET /items/pot/similar?limit=1": "cup",
+		"GET /query/recommended-items?q=jam": "cup", "GET /segments/fans/recommended-items?tag=tea": "cup",
 	} {
 		got := site.send(readToken, route, "")
 		if list := decode[venn.List[recommend.Ranked]](t, got.body); len(list.Items) == 0 || list.Items[0].ID != want || len(list.Items[0].Because) == 0 {

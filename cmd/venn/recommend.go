@@ -11,6 +11,7 @@ import (
 
 type recommendCmd struct {
 	Items        recommendItemsCmd `cmd:"" help:"Rank items for a user."`
+	Audience     audienceItemsCmd  `cmd:"" help:"Rank items for all the users that a query matches."`
 	Tags         recommendTagsCmd  `cmd:"" help:"Rank tags that a user may want."`
 	Follows      whoToFollowCmd    `cmd:"" help:"Rank accounts that a user may want to follow."`
 	SimilarUsers similarUsersCmd   `cmd:"" help:"Rank users with similar tags."`
@@ -62,6 +63,16 @@ func (c *recommendItemsCmd) Run(ctx context.Context) error {
 	return c.withStore(ctx, func(app *venn.App) error {
 		return c.printItems(app.Recommend.RecommendedItems(ctx, c.User, c.Tag, c.page()))
 	})
+}
+
+type audienceItemsCmd struct {
+	queryArg
+	rankingFlags
+	itemTagFlag
+}
+
+func (c *audienceItemsCmd) Run(ctx context.Context) error {
+	return c.withStore(ctx, func(app *venn.App) error { return c.printItems(app.ItemsForQuery(ctx, c.Query, c.Tag, c.page())) })
 }
 
 type recommendTagsCmd struct{ userRankingArgs }
