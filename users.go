@@ -21,6 +21,7 @@ func (a *App) DeleteUser(ctx context.Context, user string) error {
 func (a *App) runDeleteUser(ctx context.Context, user string) error {
 	steps := []func(context.Context, string) error{
 		a.Tags.DropProfile,
+		a.Lotteries.DropUser,
 	}
 	for _, step := range steps {
 		if err := step(ctx, user); err != nil {
@@ -63,6 +64,7 @@ func (a *App) runMergeUser(ctx context.Context, merge userMerge) error {
 	}
 	steps := []func(ctx context.Context, from, into string) error{
 		a.mergeProfiles,
+		a.Lotteries.MergeUser,
 	}
 	for _, step := range steps {
 		if err := step(ctx, merge.From, merge.Into); err != nil {

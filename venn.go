@@ -11,6 +11,7 @@ import (
 
 	"github.com/vennkit/venn/internal/fault"
 	"github.com/vennkit/venn/internal/store"
+	"github.com/vennkit/venn/lottery"
 	"github.com/vennkit/venn/social"
 	"github.com/vennkit/venn/tagging"
 	"github.com/vennkit/venn/tagging/recommend"
@@ -65,6 +66,7 @@ type App struct {
 	Jobs      *segment.Jobs
 	Recommend *recommend.Service
 	Social    *social.Service
+	Lotteries *lottery.Service
 
 	store  *store.Store
 	dir    *dataDir // nil unless this process runs the engine
@@ -108,6 +110,7 @@ func (a *App) wire() {
 	a.Segments = segment.New(a.store, a.Tags)
 	a.wireGraph()
 	a.Jobs = segment.NewJobs(a.Segments)
+	a.wireLotteries()
 	a.deleteUser = store.NewIntent(a.store, "delete-user", a.runDeleteUser)
 	a.mergeUser = store.NewIntent(a.store, "merge-user", a.runMergeUser)
 }

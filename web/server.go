@@ -92,6 +92,7 @@ func New(app *venn.App, opts Options) (*Server, error) {
 	s.graphRoutes()
 	s.queryRoutes()
 	s.jobRoutes()
+	s.lotteryRoutes()
 	return s, nil
 }
 
