@@ -50,7 +50,7 @@ func (a *App) MergeUser(ctx context.Context, user, into string) error {
 		return fault.Invalid("a user cannot be merged into itself")
 	}
 	// One merge at a time, or two in opposite directions would delete both users.
-	return a.mergeUser.Do(ctx, "merge", userMerge{user, into})
+	return a.mergeUser.Do(ctx, store.MergeLease, userMerge{user, into})
 }
 
 func (a *App) runMergeUser(ctx context.Context, merge userMerge) error {

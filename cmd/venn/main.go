@@ -33,7 +33,9 @@ type commandLine struct {
 	Recommend recommendCmd `cmd:"" help:"Rank items, tags, accounts to follow, and similar users and items."`
 	Graph     graphCmd     `cmd:"" help:"Keep follows and blocks."`
 
-	Check checkCmd `cmd:"" help:"Confirm that both directions of every relation agree."`
+	Check   checkCmd   `cmd:"" help:"Confirm that both directions of every relation agree."`
+	Backup  backupCmd  `cmd:"" help:"Copy the whole store to one file."`
+	Restore restoreCmd `cmd:"" help:"Fill a new store, on any backend, from a backup."`
 }
 
 const exitInterrupted = 130

@@ -140,7 +140,7 @@ func (s *Store) Status(ctx context.Context) (Status, error) {
 		return Status{}, err
 	}
 	status := Status{Users: int64(users)}
-	if status.Unfinished, err = s.Client.HLen(ctx, s.intents()).Result(); err != nil {
+	if status.Unfinished, err = s.Client.HLen(ctx, s.IntentsKey()).Result(); err != nil {
 		return Status{}, err
 	}
 	infos, err := s.primaries(ctx)

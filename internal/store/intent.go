@@ -11,6 +11,12 @@ import (
 	"github.com/vennkit/venn/internal/fault"
 )
 
+// Work that moves data between keys runs under one of these leases, which a backup takes too.
+const (
+	MergeLease  = "merge"
+	RetireLease = "retire"
+)
+
 type intentHandler func(ctx context.Context, payload json.RawMessage) error
 
 type intentRecord struct {
@@ -56,7 +62,7 @@ func (i Intent[T]) Do(ctx context.Context, subject string, payload T) error {
 		if err := s.finishIntent(ctx, subject); err != nil && !fault.IsRefusal(err) {
 			return err
 		}
-		if err := s.Client.HSet(ctx, s.intents(), subject, record).Err(); err != nil {
+		if err := s.Client.HSet(ctx, s.IntentsKey(), subject, record).Err(); err != nil {
 			return err
 		}
 		return s.finishIntent(ctx, subject)
@@ -65,7 +71,7 @@ func (i Intent[T]) Do(ctx context.Context, subject string, payload T) error {
 
 // Resume finishes recorded work that no live process is running.
 func (s *Store) Resume(ctx context.Context) error {
-	subjects, err := s.Client.HKeys(ctx, s.intents()).Result()
+	subjects, err := s.Client.HKeys(ctx, s.IntentsKey()).Result()
 	for _, subject := range subjects {
 		_, failure := s.TryLease(ctx, subject, func(ctx context.Context) error { return s.finishIntent(ctx, subject) })
 		if !fault.IsRefusal(failure) {
@@ -76,7 +82,7 @@ func (s *Store) Resume(ctx context.Context) error {
 }
 
 func (s *Store) finishIntent(ctx context.Context, subject string) error {
-	data, err := s.Client.HGet(ctx, s.intents(), subject).Bytes()
+	data, err := s.Client.HGet(ctx, s.IntentsKey(), subject).Bytes()
 	if errors.Is(err, redis.Nil) {
 		return nil
 	} else if err != nil {
@@ -94,7 +100,8 @@ func (s *Store) finishIntent(ctx context.Context, subject string) error {
 	if err != nil && !fault.IsRefusal(err) {
 		return err
 	}
-	return errors.Join(err, s.Client.HDel(ctx, s.intents(), subject).Err())
+	return errors.Join(err, s.Client.HDel(ctx, s.IntentsKey(), subject).Err())
 }
 
-func (s *Store) intents() string { return s.Meta("intents") }
+// IntentsKey is the hash of recorded work, by subject.
+func (k Keys) IntentsKey() string { return k.Meta("intents") }

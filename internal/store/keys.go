@@ -150,6 +150,9 @@ func (k Keys) Group(kind, id, name string) string {
 	return k.prefix + "{" + kind + ":" + url.QueryEscape(id) + "}:" + name
 }
 
+// Global is the Meta or Group key with a parsed name.
+func (k Keys) Global(name string) string { return k.prefix + name }
+
 // Placement says which builder made a key.
 type Placement int
 

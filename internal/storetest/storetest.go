@@ -8,10 +8,8 @@
 package storetest
 
 import (
-	"errors"
 	"fmt"
 	"os"
-	"os/exec"
 	"slices"
 	"strings"
 	"sync"
@@ -84,12 +82,7 @@ func On(t testing.TB, name string, partitions int) Target {
 	t.Helper()
 	b := backends[slices.IndexFunc(backends, func(b *backend) bool { return b.name == name })]
 	b.once.Do(func() { b.url, b.stop, b.err = b.start() })
-	if errors.Is(b.err, exec.ErrNotFound) {
-		Missing(t, b.err)
-	}
-	if b.err != nil {
-		t.Fatal(b.err)
-	}
+	requireStarted(t, b.err)
 	return Target{Backend: name, URL: b.url, Prefix: fmt.Sprintf("test%d", prefixes.Add(1)), Partitions: partitions}
 }
 

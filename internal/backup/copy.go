@@ -1,0 +1,145 @@
+package backup
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/redis/go-redis/v9"
+
+	"github.com/vennkit/venn/internal/fault"
+	"github.com/vennkit/venn/internal/store"
+)
+
+// Split copies every partition's share of split keys.
+func (w *Writer) Split(ctx context.Context, names ...string) error {
+	for _, name := range names {
+		if err := w.copyKeys(ctx, record{Kind: splitKind, Name: name}, w.store.Across(w.store.SplitKey(name))...); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Keys copies owned or global keys of any size, a batch at a time. A missing key is left out.
+func (w *Writer) Keys(ctx context.Context, keys ...string) error {
+	for _, full := range keys {
+		key := w.store.Parse(full)
+		r := record{Kind: globalKind, Name: key.Name}
+		if key.Placement == store.OwnedKey {
+			r.Kind = ownedKind
+		}
+		if err := w.copyKeys(ctx, r, full); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Together copies global keys of one hash tag as they are at one moment. They must be of bounded size.
+func (w *Writer) Together(ctx context.Context, hashes, sets []string) error {
+	pipe := w.store.Client.TxPipeline()
+	keys := slices.Concat(hashes, sets)
+	cmds := make([]*redis.Cmd, len(keys))
+	for i, key := range keys {
+		if i < len(hashes) {
+			cmds[i] = pipe.Do(ctx, "HGETALL", key)
+		} else {
+			cmds[i] = pipe.Do(ctx, "SMEMBERS", key)
+		}
+	}
+	if _, err := pipe.Exec(ctx); err != nil {
+		return err
+	}
+	for i, key := range keys {
+		r := record{Kind: globalKind, Name: w.store.Parse(key).Name, Type: setType}
+		if i < len(hashes) {
+			r.Type = hashType
+		}
+		items, err := cmds[i].StringSlice()
+		if err == nil {
+			err = w.addItems(r, items)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Discard takes back what has been copied of global keys.
+func (w *Writer) Discard(keys ...string) error {
+	for _, key := range keys {
+		if err := w.add(record{Kind: discardKind, Name: w.store.Parse(key).Name}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// copyKeys writes keys as records like r.
+func (w *Writer) copyKeys(ctx context.Context, r record, keys ...string) error {
+	var lives []*redis.DurationCmd
+	types, err := store.Pipeline(ctx, w.store, keys, func(pipe redis.Pipeliner, key string) *redis.StatusCmd {
+		lives = append(lives, pipe.PTTL(ctx, key))
+		return pipe.Type(ctx, key)
+	})
+	for i := 0; err == nil && i < len(keys); i++ {
+		r.Type, r.LifeMillis = types[i].Val(), max(0, lives[i].Val().Milliseconds())
+		err = w.copyKey(ctx, r, keys[i])
+	}
+	return err
+}
+
+func (w *Writer) copyKey(ctx context.Context, r record, key string) error {
+	client := w.store.Client
+	scan := client.SScan
+	switch {
+	case r.Type == noType:
+		return nil
+	case r.Type == setType:
+	case r.Type == hashType:
+		scan = client.HScan
+	case r.Type == zsetType:
+		scan = client.ZScan
+	case r.Type == stringType && (r.Kind == globalKind || r.Kind == ownedKind):
+		value, err := client.Get(ctx, key).Result()
+		if errors.Is(err, redis.Nil) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		r.Values = []string{value}
+		return w.add(r)
+	default:
+		return fault.Conflict("cannot back up the key %q: this build knows no such key of type %s", key, r.Type)
+	}
+	for cursor, more := uint64(0), true; more; more = cursor != 0 {
+		items, next, err := scan(ctx, key, cursor, "", batchSize).Result()
+		if err == nil {
+			err = w.addItems(r, items)
+		}
+		if err != nil {
+			return err
+		}
+		cursor = next
+	}
+	return nil
+}
+
+// addItems takes a set's members, or else members and values in turn.
+func (w *Writer) addItems(r record, items []string) error {
+	for batch := range slices.Chunk(items, 2*batchSize) {
+		r.Members, r.Values = batch, nil
+		if r.Type != setType {
+			r.Members = nil
+			for pair := range slices.Chunk(batch, 2) {
+				r.Members, r.Values = append(r.Members, pair[0]), append(r.Values, pair[1])
+			}
+		}
+		if err := w.add(r); err != nil {
+			return err
+		}
+	}
+	return nil
+}
