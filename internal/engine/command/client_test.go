@@ -49,7 +49,7 @@ func (r reply) sorted(group int) reply {
 
 type client struct {
 	t    testing.TB
-	conn net.Conn
+	conn io.ReadWriter
 	in   *bufio.Reader
 }
 

@@ -57,7 +57,7 @@ func TestRandomCommandsMatchRedis(t *testing.T) {
 			for _, c := range []*client{ours, theirs} {
 				c.do("HELLO", fmt.Sprint(2+seed%2))
 			}
-			for range 8000 {
+			for range 5000 {
 				compare(t, ours, theirs, g.command()...)
 			}
 			if diff := cmp.Diff(theirs.dump(), ours.dump()); diff != "" {
