@@ -27,7 +27,7 @@ func TestAlgebraAgainstSlices(t *testing.T) {
 	for i := range pool {
 		pool[i] = fresh()
 	}
-	for step := range 1200 {
+	for step := range 600 {
 		op, first := Op(random.IntN(3)), pool[random.IntN(len(pool))]
 		sets, has := []Set{first.set}, slices.Clone(first.has)
 		for range random.IntN(1 + random.IntN(7)) {

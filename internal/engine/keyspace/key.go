@@ -228,7 +228,7 @@ func (db *DB) resize(k *Key, size int) []byte {
 }
 
 func (db *DB) dropValue(k *Key) {
-	db.sweep.dropped += db.membersOf(k).Len()
+	db.sweep.drop(db.membersOf(k).Len(), k.is(scratch))
 	if k.is(isObject) {
 		db.dropObject(k.handle())
 	}

@@ -94,8 +94,9 @@ var errMalformed = errors.New("malformed operation")
 
 // A decoder reads operations. After an error it yields zeros.
 type decoder struct {
-	rest []byte
-	err  error
+	rest  []byte
+	limit uint64
+	err   error
 }
 
 func (d *decoder) fail(err error) {

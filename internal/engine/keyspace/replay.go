@@ -13,12 +13,15 @@ import (
 const MaxString = 512 << 20
 
 // Replay applies a snapshot block or a log record. Call it before LogTo.
-func (db *DB) Replay(record []byte) error {
+func (db *DB) Replay(record []byte) error { return db.replay(record, math.MaxUint32) }
+
+// replay refuses an id or string offset above limit: those two cost memory in proportion to their value.
+func (db *DB) replay(record []byte, limit uint64) error {
 	if len(record) == 0 || record[0] != recordVersion {
 		return errors.New("the record is in a format that this version does not know")
 	}
 	db.log.replaying = true
-	d := decoder{rest: record[1:]}
+	d := decoder{rest: record[1:], limit: limit}
 	for len(d.rest) > 0 {
 		code := opcode(d.take(1)[0])
 		db.apply(code, d.bytes(), &d)
@@ -31,7 +34,7 @@ func (db *DB) Replay(record []byte) error {
 func (db *DB) apply(code opcode, name []byte, d *decoder) {
 	switch code {
 	case opDefine:
-		db.members.PutAt(d.id(), name, nil)
+		db.members.PutAt(uint32(d.number(d.limit)), name, nil)
 		db.sweep.interned++
 	case opFlush:
 		db.Flush()
@@ -47,7 +50,7 @@ func (db *DB) apply(code opcode, name []byte, d *decoder) {
 		db.SetString(&k, d.bytes())
 	case opWrite:
 		k := db.findAs(name, String)
-		db.WriteString(&k, int(d.number(MaxString)), d.bytes())
+		db.WriteString(&k, int(d.number(min(MaxString, d.limit))), d.bytes())
 	case opAdd, opRemove, opBitmap:
 		k := db.findAs(name, Set)
 		db.applyToSet(code, &k, d)

@@ -65,6 +65,6 @@ func FuzzReplay(f *testing.F) {
 	f.Fuzz(func(_ *testing.T, record []byte) {
 		db := New()
 		defer db.Close()
-		_ = db.Replay(record)
+		_ = db.replay(record, 1<<16)
 	})
 }

@@ -8,6 +8,8 @@ type Snapshot struct {
 	block  encoder
 	member uint32
 	key    uint32
+	// Later slots were first filled after the snapshot began, so the log has them.
+	members, keys uint32
 	// The object in slot key, if it is partly written.
 	partial *object
 	cursor  uint64
@@ -20,20 +22,19 @@ const snapshotStep = 32 << 10 // bytes
 func (db *DB) BeginSnapshot() *Snapshot {
 	db.log.write()
 	db.log.snapshotting, db.log.replayWork = true, 0
-	return &Snapshot{db: db}
+	return &Snapshot{db: db, members: db.members.Slots(), keys: db.keys.Slots()}
 }
 
 // Advance adds a little to the current block and reports whether more remains.
 func (s *Snapshot) Advance() bool {
 	db := s.db
 	full := len(s.block.buf) + snapshotStep
-	// Members interned after this pass are in the log.
-	for ; s.key == 0 && s.member < db.members.Slots() && len(s.block.buf) < full; s.member++ {
+	for ; s.member < s.members && len(s.block.buf) < full; s.member++ {
 		if db.members.Has(s.member) {
 			s.block.op(opDefine, db.Member(s.member)).number(uint64(s.member))
 		}
 	}
-	for s.key < db.keys.Slots() && len(s.block.buf) < full {
+	for s.key < s.keys && len(s.block.buf) < full {
 		if s.writeKey(); s.cursor == 0 {
 			s.key++
 		}

@@ -21,6 +21,15 @@ func (s *sweep) keep(members idset.Set) {
 	}
 }
 
+// drop notes a set's deletion. Scratch mostly holds ids that other sets hold
+// too, so queries alone must not bring on sweep after sweep.
+func (s *sweep) drop(members int, scratch bool) {
+	if scratch {
+		members = min(members, max(0, s.interned-s.dropped))
+	}
+	s.dropped += members
+}
+
 // SweepDue reports whether a sweep would be worth its cost. New members make
 // one urgent, as they could have had the reclaimed ids; removals alone make one
 // due only if the caller has time to spare.
