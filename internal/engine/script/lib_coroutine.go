@@ -54,7 +54,7 @@ var coroutineLibrary = library{
 	"yield": func(c call) int {
 		co := c.coroutines[c.L]
 		if co == nil {
-			throw(c.L, lua.LString("attempt to yield across metamethod/C-call boundary"))
+			return throw(c.L, lua.LString("attempt to yield across metamethod/C-call boundary"))
 		}
 		if !co.yield(struct{}{}) {
 			panic(abandoned)

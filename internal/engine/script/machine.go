@@ -100,6 +100,7 @@ func (m *machine) descend() {
 
 func (m *machine) run(s *Script, host Host, keys, args [][]byte, w resp.Writer) {
 	m.host, m.main.Proto = host, s.proto
+	m.expect(len(keys) + len(args))
 	m.fill(&m.keys, keys)
 	m.fill(&m.argv, args)
 	L := m.thread()

@@ -63,6 +63,7 @@ func (b *resultBuilder) start(kind string, size int) {
 	if size == 0 {
 		b.add(b.table(aggregate{kind: kind}))
 	} else if b.fits(size * 2 * valueSize) {
+		b.c.expect(size)
 		b.open = append(b.open, aggregate{kind, size, make([]lua.LValue, 0, size)})
 	}
 }

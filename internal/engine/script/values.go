@@ -28,6 +28,13 @@ func (s *slabs) reset() {
 	s.strings, s.numbers, s.bytes = s.strings[:0], s.numbers[:0], s.bytes[:0]
 }
 
+// expect makes one slab of the next n strings, so that a run like this one can reuse it.
+func (s *slabs) expect(n int) {
+	if cap(s.strings)-len(s.strings) < n {
+		s.strings = make([]lua.LString, 0, min(n, keepValues)+slabValues)
+	}
+}
+
 // str boxes text without copying it.
 func (s *slabs) str(text string) lua.LValue {
 	if len(s.strings) == cap(s.strings) {
