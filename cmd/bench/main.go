@@ -23,8 +23,14 @@ type suite struct {
 }
 
 var suites = map[string]suite{
-	"count":  {runCount, true},
-	"writes": {runWrites, true},
+	"sets":       {runSets, true},
+	"memory":     {runMemory, true},
+	"pipelines":  {runPipelines, true},
+	"shapes":     {runShapes, false},
+	"roundtrips": {runRoundTrips, false},
+	"latency":    {runLatency, false},
+	"count":      {runCount, true},
+	"writes":     {runWrites, true},
 }
 
 type speedCmd struct {
