@@ -38,7 +38,7 @@ func openDelimited(in *text, head []byte, opts Options) (*Table, error) {
 	}
 	if best.rating == 0 && opts.Bare != nil {
 		if separator, ok := bareSeparator(head, len(opts.Bare)); ok {
-			t.Format = "list without a header"
+			t.Format = BareFormat
 			return t, t.start(rowsOf(in, separator, true), header{cells: opts.Bare})
 		}
 	}

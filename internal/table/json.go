@@ -35,7 +35,7 @@ func openJSON(in *text, open opener, opts Options) (*Table, error) {
 			return nil, err
 		}
 	}
-	t := &Table{Name: in.name, Format: "JSON", Exact: true}
+	t := &Table{Name: in.name, Format: "JSON", Exact: true, Typed: true}
 	if err := t.start(objects.rowsOf(in, true), header{cells: objects.keys}); err != nil || len(objects.keys) > 0 {
 		return t, err
 	}

@@ -19,6 +19,9 @@ const (
 	// MaxColumns is the width of the widest table that is read.
 	MaxColumns = 16384
 
+	// BareFormat is the format of a table that has no header of its own.
+	BareFormat = "list without a header"
+
 	// headerRows is how far down a file its header is looked for.
 	headerRows = 50
 )
@@ -94,6 +97,8 @@ type Table struct {
 	// Exact says that cells hold values as they are, untouched by the
 	// conventions of spreadsheets that ID and Text undo.
 	Exact bool
+	// Typed says that the format stores numbers as numbers, which cells give with a decimal point.
+	Typed bool
 	// Epoch1904 says that day numbers count from 1904 and not from 1900.
 	Epoch1904 bool
 	// Notes say what of the file was left unread.

@@ -69,7 +69,7 @@ func readWorkbook(name string, open opener, opts Options, visit func(*Table) err
 		return &Error{File: name, Cause: "the workbook is empty"}
 	}
 
-	t := &Table{Name: name, Format: fmt.Sprintf("xlsx, sheet %q", chosen)}
+	t := &Table{Name: name, Format: fmt.Sprintf("xlsx, sheet %q", chosen), Typed: true}
 	for _, sheet := range usable {
 		if sheet != chosen {
 			t.Notes = append(t.Notes, fmt.Sprintf("sheet %q was not read; --sheet picks it", sheet))

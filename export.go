@@ -1,0 +1,44 @@
+package venn
+
+import (
+	"context"
+	"io"
+	"iter"
+
+	"github.com/vennkit/venn/internal/exporter"
+)
+
+type (
+	// ExportOptions say what an export holds. The zero value is CSV of the whole audience.
+	ExportOptions = exporter.Options
+	// ExportSummary counts the users written, and those that a mailing left out.
+	ExportSummary = exporter.Summary
+)
+
+// Export writes the users that a query matches at this moment, each once.
+// After an error, what was written is not a whole file.
+func (a *App) Export(ctx context.Context, w io.Writer, query string, opts ExportOptions) (ExportSummary, error) {
+	if err := opts.Check(); err != nil {
+		return ExportSummary{}, err
+	}
+	audience, err := a.Segments.Freeze(ctx, query)
+	if err != nil {
+		return ExportSummary{}, err
+	}
+	defer audience.Close()
+	return a.ExportUsers(ctx, w, audience.Batches(ctx), opts)
+}
+
+// ExportUsers is Export for any stream of ids, which must give each id once.
+func (a *App) ExportUsers(ctx context.Context, w io.Writer, users iter.Seq2[[]string, error], opts ExportOptions) (ExportSummary, error) {
+	return (&exporter.Exporter{Store: a.store, Tags: a.Tags, Recommend: a.recommendedForExport}).Write(ctx, w, users, opts)
+}
+
+func (a *App) recommendedForExport(ctx context.Context, user string, n int) ([]exporter.Item, error) {
+	ranked, err := a.Recommend.RecommendedItems(ctx, user, "", Page{Limit: n})
+	var items []exporter.Item
+	for _, item := range ranked.Items {
+		items = append(items, exporter.Item{ID: item.ID, Title: item.Title, URL: item.URL})
+	}
+	return items, err
+}

@@ -1,0 +1,65 @@
+package importer
+
+import (
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/vennkit/venn/internal/table"
+)
+
+// The words, as table.Key gives them, by which mailing tools say whether an address may be mailed.
+var (
+	consenting = strings.Fields("subscribed active enabled confirmed optin optedin")
+	refusing   = strings.Fields("unsubscribed cleaned bounced blocklisted complained suppressed optout optedout notsubscribed nonsubscribed neversubscribed")
+	// undecided words refuse in a column about marketing, but not in one called only "status".
+	undecided = strings.Fields("pending unconfirmed invalid redacted transactional")
+)
+
+// consent reads whether a row's address must not be mailed.
+type consent struct {
+	sheet                           *sheet
+	marketing, unsubscribed, status int
+	// everyone is set for a file that a mailing tool fills only with such addresses.
+	everyone bool
+}
+
+func consentOf(s *sheet) consent {
+	c := consent{sheet: s, marketing: s.column("marketing"), unsubscribed: s.column("unsubscribed"), status: s.column("status")}
+	// Mailchimp exports a file for each status. An audience can also have kept
+	// UNSUB_TIME as a field of its own, and then the file of subscribers has it too.
+	name := strings.ToLower(path.Base(strings.ReplaceAll(s.Name, `\`, "/")))
+	has := func(header string) bool { return columnNamed(s.Header, header) != noColumn }
+	c.everyone = (has("UNSUB_TIME") || has("CLEAN_TIME")) && !strings.HasPrefix(name, "subscribed") && c.status == noColumn ||
+		has("LEID") && strings.HasPrefix(name, "nonsubscribed")
+	return c
+}
+
+// stated reports whether the sheet says who may be mailed.
+func (c consent) stated() bool {
+	return c.everyone || c.marketing != noColumn || c.unsubscribed != noColumn
+}
+
+func (c consent) refused(row table.Row) (bool, error) {
+	refused := c.everyone || slices.Contains(refusing, table.Key(c.sheet.text(row, c.status)))
+	if cell := c.sheet.text(row, c.unsubscribed); cell != "" {
+		yes, isFlag := table.Flag(cell)
+		refused = refused || yes || !isFlag // anything else is the time when it happened
+	}
+	cell := c.sheet.text(row, c.marketing)
+	if cell == "" {
+		return refused, nil
+	}
+	if yes, isFlag := table.Flag(cell); isFlag {
+		return refused || !yes, nil
+	}
+	word := table.Key(cell)
+	if slices.Contains(refusing, word) || slices.Contains(undecided, word) {
+		return true, nil
+	}
+	if !slices.Contains(consenting, word) {
+		return false, c.sheet.blame(c.marketing, fmt.Errorf("%.60q is neither yes nor no", cell))
+	}
+	return refused, nil
+}
