@@ -5,10 +5,12 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"iter"
 	"slices"
 
+	"github.com/dustin/go-humanize/english"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/vennkit/venn/internal/fault"
@@ -63,6 +65,14 @@ type Summary struct {
 	Unsubscribed  int `json:"unsubscribed"`
 	NoAddress     int `json:"no_address"`
 	SharedAddress int `json:"shared_address"`
+}
+
+func (s Summary) String() string {
+	text := "Wrote " + english.Plural(s.Users, "user", "") + "."
+	if s != (Summary{Users: s.Users}) {
+		text += fmt.Sprintf(" Left out %d unsubscribed, %d with no address and %d whose address was already listed.", s.Unsubscribed, s.NoAddress, s.SharedAddress)
+	}
+	return text
 }
 
 // Item is a recommended item.
