@@ -31,14 +31,5 @@ func (a *App) Export(ctx context.Context, w io.Writer, query string, opts Export
 
 // ExportUsers is Export for any stream of ids, which must give each id once.
 func (a *App) ExportUsers(ctx context.Context, w io.Writer, users iter.Seq2[[]string, error], opts ExportOptions) (ExportSummary, error) {
-	return (&exporter.Exporter{Store: a.store, Tags: a.Tags, Recommend: a.recommendedForExport}).Write(ctx, w, users, opts)
-}
-
-func (a *App) recommendedForExport(ctx context.Context, user string, n int) ([]exporter.Item, error) {
-	ranked, err := a.Recommend.RecommendedItems(ctx, user, "", Page{Limit: n})
-	var items []exporter.Item
-	for _, item := range ranked.Items {
-		items = append(items, exporter.Item{ID: item.ID, Title: item.Title, URL: item.URL})
-	}
-	return items, err
+	return (&exporter.Exporter{Store: a.store, Tags: a.Tags, Items: a.Recommend}).Write(ctx, w, users, opts)
 }

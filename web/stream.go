@@ -48,7 +48,7 @@ func describeParams(params []queryParam) []*huma.Param {
 func readParams(c *gin.Context, params []queryParam, others ...string) error {
 	query := c.Request.URL.Query()
 	for _, name := range slices.Sorted(maps.Keys(query)) {
-		at := slices.IndexFunc(params, func(p queryParam) bool { return p.name == strings.ReplaceAll(name, "-", "_") })
+		at := slices.IndexFunc(params, func(p queryParam) bool { return p.name == name })
 		if at < 0 && slices.Contains(others, name) {
 			continue
 		} else if at < 0 {
@@ -61,9 +61,7 @@ func readParams(c *gin.Context, params []queryParam, others ...string) error {
 		case *[]string:
 			*target = query[name]
 		case *bool:
-			if *target = true; value != "" {
-				*target, err = strconv.ParseBool(value)
-			}
+			*target, err = strconv.ParseBool(value)
 		case *int:
 			*target, err = strconv.Atoi(value)
 		case *float64:

@@ -17,15 +17,10 @@ import (
 	"github.com/vennkit/venn/internal/store"
 	"github.com/vennkit/venn/internal/table"
 	"github.com/vennkit/venn/tagging"
+	"github.com/vennkit/venn/tagging/recommend"
 )
 
-const (
-	// MaxRecommend is the most recommendations that an export lists for a user.
-	MaxRecommend = 50
-
-	usersPerLookup      = 5000
-	parallelRecommended = 8
-)
+const usersPerLookup = 5000
 
 // Options say what an export holds. The zero value is CSV of everyone given.
 type Options struct {
@@ -43,8 +38,8 @@ func (o Options) Check() error {
 	switch {
 	case o.format().open == nil:
 		return fault.Invalid("unknown format %q; the formats are csv, jsonl, ids, xlsx and listmonk", o.Format)
-	case o.Recommend < 0 || o.Recommend > MaxRecommend:
-		return fault.Invalid("an export lists between 0 and %d recommendations for a user", MaxRecommend)
+	case o.Recommend < 0 || o.Recommend > recommend.MaxTopItems:
+		return fault.Invalid("an export lists between 0 and %d recommendations for a user", recommend.MaxTopItems)
 	case o.Recommend > 0 && o.Format == "ids":
 		return fault.Invalid("the ids format has no place for recommendations; use csv or jsonl")
 	}
@@ -75,8 +70,8 @@ func (s Summary) String() string {
 	return text
 }
 
-// Item is a recommended item.
-type Item struct {
+// item is a recommended item.
+type item struct {
 	ID    string `json:"id"`
 	Title string `json:"title,omitempty"`
 	URL   string `json:"url,omitempty"`
@@ -86,8 +81,7 @@ type Item struct {
 type Exporter struct {
 	Store *store.Store
 	Tags  *tagging.Service
-	// Recommend returns up to n items for a user.
-	Recommend func(ctx context.Context, user string, n int) ([]Item, error)
+	Items *recommend.Service
 }
 
 // person is one row of an export.
@@ -96,7 +90,7 @@ type person struct {
 	Email           string   `json:"email,omitempty"`
 	Name            string   `json:"name,omitempty"`
 	Tags            []string `json:"tags"`
-	Recommendations []Item   `json:"recommendations,omitzero"`
+	Recommendations []item   `json:"recommendations,omitzero"`
 }
 
 // Write writes a row for each id in users, which must give each id once. After
@@ -126,8 +120,9 @@ func (e *Exporter) Write(ctx context.Context, w io.Writer, users iter.Seq2[[]str
 
 type export struct {
 	*Exporter
-	opts    Options
-	summary Summary
+	opts        Options
+	summary     Summary
+	recommender *recommend.Batch
 	// unsubscribed is true for an address that must not be mailed, and false for one already listed.
 	unsubscribed map[string]bool
 }
@@ -238,21 +233,25 @@ func (x *export) addTags(ctx context.Context, people []person) error {
 	return err
 }
 
-func (x *export) addRecommendations(ctx context.Context, people []person) error {
+func (x *export) addRecommendations(ctx context.Context, people []person) (err error) {
 	if x.opts.Recommend == 0 {
 		return nil
 	}
-	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(parallelRecommended)
-	for i := range people {
-		group.Go(func() error {
-			items, err := x.Recommend(ctx, people[i].ID, x.opts.Recommend)
-			people[i].Recommendations = append([]Item{}, items...)
-			if errors.Is(err, fault.ErrNotFound) {
-				return nil // deleted since the audience was taken
-			}
+	if x.recommender == nil {
+		if x.recommender, err = x.Items.NewBatch(ctx, x.opts.Recommend, ""); err != nil {
 			return err
-		})
+		}
 	}
-	return group.Wait()
+	ids := make([]string, len(people))
+	for i, p := range people {
+		ids[i] = p.ID
+	}
+	lists, err := x.recommender.TopItems(ctx, ids)
+	for i, list := range lists {
+		people[i].Recommendations = make([]item, len(list))
+		for n, ranked := range list {
+			people[i].Recommendations[n] = item{ranked.ID, ranked.Title, ranked.URL}
+		}
+	}
+	return err
 }

@@ -32,7 +32,7 @@ const batchesInFlight = 2
 type Importer struct {
 	Store  *store.Store
 	Tags   *tagging.Service
-	Items *recommend.Service
+	Items  *recommend.Service
 	Orders *orders.History
 	// Merge merges each user of from into the one at the same place in into.
 	Merge func(ctx context.Context, from, into []string) error

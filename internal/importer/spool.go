@@ -23,8 +23,8 @@ const (
 // A record is what one row says about the user or item that it is filed under.
 type record struct {
 	// place orders the records of an import as its rows were.
-	place       int
-	role        role
+	place int
+	role  role
 	// contact is a user's address or an item's link; name is also an item's title.
 	contact, name string
 	// values are the tags, items or users to add, or the parts of an order line.

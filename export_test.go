@@ -1,0 +1,94 @@
+package venn_test
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/vennkit/venn"
+	"github.com/vennkit/venn/tagging"
+)
+
+func TestExportFormats(t *testing.T) {
+	s := newShop(t)
+	s.users("id,email,name,tags\n1,ann@example.com,Ann,\"tea,b&b\"\n2,,,\n")
+	s.load("items", options{}, "item,title,url\nmug,Mug,https://example.com/mug\n")
+	s.load("likes", options{}, "user,item\n2,mug\n")
+	const mug = `[{"id":"mug","title":"Mug","url":"https://example.com/mug"}]`
+	for opts, want := range map[venn.ExportOptions]string{
+		{}:                              "id,email,name,tags\n1,ann@example.com,Ann,\"b&b, tea\"\n",
+		{Format: "ids"}:                 "1\n",
+		{Format: "jsonl"}:               `{"id":"1","email":"ann@example.com","name":"Ann","tags":["b&b","tea"]}` + "\n",
+		{Format: "jsonl", Recommend: 2}: `{"id":"1","email":"ann@example.com","name":"Ann","tags":["b&b","tea"],"recommendations":` + mug + "}\n",
+		{Format: "listmonk"}:            "email,name,attributes\n" + `ann@example.com,Ann,"{""id"":""1"",""tags"":[""b\u0026b"",""tea""]}"` + "\n",
+		{Recommend: 2}: "id,email,name,tags,recommendation_1,recommendation_1_title,recommendation_1_url,recommendation_2,recommendation_2_title,recommendation_2_url\n" +
+			"1,ann@example.com,Ann,\"b&b, tea\",mug,Mug,https://example.com/mug,,,\n",
+	} {
+		equal(t, s.export("tea", opts), want)
+	}
+	equal(t, s.export("untagged()", venn.ExportOptions{Format: "jsonl"}), `{"id":"2","tags":[]}`+"\n")
+	equal(t, s.export("NOT all()", venn.ExportOptions{}), "id,email,name,tags\n")
+	for _, opts := range []venn.ExportOptions{{Format: "pdf"}, {Recommend: -1}, {Format: "ids", Recommend: 1}} {
+		if _, err := s.Export(t.Context(), io.Discard, "tea", opts); !errors.Is(err, venn.ErrInvalid) {
+			t.Errorf("%+v: got %v", opts, err)
+		}
+	}
+}
+
+func TestAnExportStaysTextAndImportsBack(t *testing.T) {
+	eachShop(t, func(t *testing.T, s shop) {
+		for id, tags := range map[string][]string{
+			"-1": {"=2*21"}, "17850.0": {"c++/cli", "b&b", "x{y}", "and", "50%"}, "7.3E+12": {"a, b", "a|b", `12"`}, "'7": {"a;b"}, "007": nil,
+		} {
+			must(s.Tags.SetProfile(t.Context(), tagging.Profile{ID: id, Name: "-20pct"}))
+			must(s.Tags.Update(t.Context(), id, tags, nil))
+		}
+		equal(t, s.rows(`"=2*21"`, venn.ExportOptions{}), []string{"'-1,,'-20pct,'=2*21"})
+		for _, format := range []string{"csv", "xlsx", "jsonl"} {
+			restored := newShop(t)
+			restored.users(s.export("all()", venn.ExportOptions{Format: format}))
+			equal(t, restored.everyone(), s.everyone())
+		}
+	})
+}
+
+// meddler changes tags the first time that an export writes.
+type meddler struct {
+	strings.Builder
+	meddle func()
+}
+
+func (m *meddler) Write(p []byte) (int, error) {
+	if m.Len() == 0 {
+		m.meddle()
+	}
+	return m.Builder.Write(p)
+}
+
+func TestExportListsEachUserOnceWhileTagsChange(t *testing.T) {
+	var users, others []string
+	for i := range 20_000 {
+		users, others = append(users, fmt.Sprintf("user-%015d", i)), append(others, fmt.Sprint(i))
+	}
+	eachShop(t, func(t *testing.T, s shop) {
+		must(s.Tags.UpdateUsers(t.Context(), "gold", users, nil))
+		file := &meddler{meddle: func() { must(s.Tags.UpdateUsers(t.Context(), "gold", others[:2000], users[:2000])) }}
+		summary := must(s.Export(t.Context(), file, "gold", venn.ExportOptions{Format: "ids"}))
+		if got := slices.Sorted(strings.FieldsSeq(file.String())); !slices.Equal(got, users) || summary.Users != len(users) {
+			t.Errorf("exported %d ids and counted %d, want the %d that matched at the start", len(got), summary.Users, len(users))
+		}
+	})
+}
+
+func TestAMailingOfARecordedAudienceLeavesOutTheDeleted(t *testing.T) {
+	s := newShop(t)
+	s.users("id,email,subscribed\n1,a@example.com,yes\n2,a@example.com,yes\n3,b@example.com,no\n")
+	recorded := func(yield func([]string, error) bool) { yield([]string{"1", "2", "3", "gone@example.com"}, nil) }
+	var file strings.Builder
+	summary := must(s.ExportUsers(t.Context(), &file, recorded, venn.ExportOptions{Format: "ids", Mailing: true}))
+	equal(t, file.String(), "1\n")
+	equal(t, summary, venn.ExportSummary{Users: 1, Unsubscribed: 1, NoAddress: 1, SharedAddress: 1})
+}
