@@ -77,13 +77,9 @@ func (a *App) movePlainUsers(ctx context.Context, from, into []string) (moved ma
 	if err != nil {
 		return nil, err
 	}
-	entered, err := a.Lotteries.HaveEntered(ctx, from)
-	if err != nil {
-		return nil, err
-	}
 	plain := make([]bool, len(from))
 	for i := range plain {
-		plain[i] = profiles[i].Email == "" && !connected[i] && !entered[i]
+		plain[i] = profiles[i].Email == "" && !connected[i]
 	}
 	from, into = store.Where(from, plain), store.Where(into, plain)
 	if err := a.Tags.MoveProfiles(ctx, store.Where(profiles, plain), into); err != nil {
@@ -92,7 +88,7 @@ func (a *App) movePlainUsers(ctx context.Context, from, into []string) (moved ma
 	if err := a.orders.Copy(ctx, from, into); err != nil {
 		return nil, err
 	}
-	if err := a.orders.Forget(ctx, from...); err != nil {
+	if err := a.orders.Forget(ctx, from); err != nil {
 		return nil, err
 	}
 	gone, err := a.store.MoveAll(ctx, from, into)

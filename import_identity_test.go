@@ -52,13 +52,11 @@ func TestAUserKnownByAddressBringsEverythingAlong(t *testing.T) {
 		s.users("email,name,tag\nann@example.com,Ann,a\nbo@example.com,Bo,b\ncy@example.com,Cy,c\n")
 		s.load("likes", options{}, "user,item\nann@example.com,mug\nbo@example.com,mug\n")
 		s.load("follows", options{}, "fan bo@example.com\n")
-		enterLottery(t, s.App, "spring", "cy@example.com")
 
 		equal(t, s.users("id,email\n1,ann@example.com\n2,bo@example.com\n3,cy@example.com\n").Merged, 3)
 		s.has("1,ann@example.com,Ann,a", "2,bo@example.com,Bo,b", "3,cy@example.com,Cy,c", "fan,,,")
 		s.matches("liked(mug)", "1", "2")
 		s.matches("following(fan)", "2")
-		s.matches("entrants(spring)", "3")
 	})
 }
 

@@ -22,6 +22,7 @@ func (a *App) runDeleteUser(ctx context.Context, user string) error {
 	steps := []func(context.Context, string) error{
 		a.Tags.DropProfile,
 		a.Lotteries.DropUser,
+		a.orders.DropUser,
 	}
 	for _, step := range steps {
 		if err := step(ctx, user); err != nil {
@@ -65,6 +66,7 @@ func (a *App) runMergeUser(ctx context.Context, merge userMerge) error {
 	steps := []func(ctx context.Context, from, into string) error{
 		a.mergeProfiles,
 		a.Lotteries.MergeUser,
+		a.orders.MergeUser,
 	}
 	for _, step := range steps {
 		if err := step(ctx, merge.From, merge.Into); err != nil {

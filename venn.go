@@ -10,6 +10,7 @@ import (
 	"log/slog"
 
 	"github.com/vennkit/venn/internal/fault"
+	"github.com/vennkit/venn/internal/orders"
 	"github.com/vennkit/venn/internal/store"
 	"github.com/vennkit/venn/lottery"
 	"github.com/vennkit/venn/social"
@@ -69,6 +70,7 @@ type App struct {
 	Lotteries *lottery.Service
 
 	store  *store.Store
+	orders *orders.History
 	dir    *dataDir // nil unless this process runs the engine
 	logger *slog.Logger
 
@@ -111,6 +113,7 @@ func (a *App) wire() {
 	a.wireGraph()
 	a.Jobs = segment.NewJobs(a.Segments)
 	a.wireLotteries()
+	a.orders = orders.NewHistory(a.store)
 	a.deleteUser = store.NewIntent(a.store, "delete-user", a.runDeleteUser)
 	a.mergeUser = store.NewIntent(a.store, "merge-user", a.runMergeUser)
 }

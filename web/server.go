@@ -93,6 +93,8 @@ func New(app *venn.App, opts Options) (*Server, error) {
 	s.queryRoutes()
 	s.jobRoutes()
 	s.lotteryRoutes()
+	s.importRoutes()
+	s.exportRoutes()
 	return s, nil
 }
 

@@ -21,6 +21,9 @@ type commandLine struct {
 	Serve  serveCmd  `cmd:"" help:"Run the web app and its API."`
 	Engine engineCmd `cmd:"" help:"Run the set engine alone, as a Redis-protocol server."`
 
+	Import importCmd `cmd:"" help:"Read users, items, likes, follows or orders from files, or tags from Redis."`
+	Export exportCmd `cmd:"" help:"Write the users that a query matches to a file."`
+
 	Count   countCmd   `cmd:"" help:"Print how many users a query matches."`
 	Query   queryCmd   `cmd:"" help:"Look into a query's audience."`
 	Segment segmentCmd `cmd:"" help:"Save queries under a name."`

@@ -112,6 +112,16 @@ func (h *History) Copy(ctx context.Context, from, into []string) error {
 }
 
 // Forget removes users' orders.
-func (h *History) Forget(ctx context.Context, users ...string) error {
+func (h *History) Forget(ctx context.Context, users []string) error {
 	return h.store.Scatter(ctx, "HDEL", h.store.SplitKey(historyKey), users, nil)
+}
+
+// MergeUser is Copy for one user.
+func (h *History) MergeUser(ctx context.Context, from, into string) error {
+	return h.Copy(ctx, []string{from}, []string{into})
+}
+
+// DropUser is Forget for one user.
+func (h *History) DropUser(ctx context.Context, user string) error {
+	return h.Forget(ctx, []string{user})
 }
