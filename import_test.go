@@ -165,7 +165,7 @@ func TestImportFollows(t *testing.T) {
 		s.matches("followers(1)", "0", "2", "3")
 		s.refuses("follows", options{}, "looks like a header", "who,whom\n5,6\n")
 
-		must(s.Social.Block(t.Context(), "3", "0"))
+		must(0, s.Social.Block(t.Context(), "3", "0"))
 		equal(t, must(s.try("follows", options{}, "0,3\n")).Skipped, 1)
 		s.matches("followers(3)")
 	})
