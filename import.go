@@ -77,9 +77,13 @@ func (a *App) movePlainUsers(ctx context.Context, from, into []string) (moved ma
 	if err != nil {
 		return nil, err
 	}
+	entered, err := a.Lotteries.HaveEntered(ctx, from)
+	if err != nil {
+		return nil, err
+	}
 	plain := make([]bool, len(from))
 	for i := range plain {
-		plain[i] = profiles[i].Email == "" && !connected[i]
+		plain[i] = profiles[i].Email == "" && !connected[i] && !entered[i]
 	}
 	from, into = store.Where(from, plain), store.Where(into, plain)
 	if err := a.Tags.MoveProfiles(ctx, store.Where(profiles, plain), into); err != nil {

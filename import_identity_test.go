@@ -3,6 +3,7 @@ package venn_test
 import (
 	"testing"
 
+	"github.com/vennkit/venn/lottery"
 	"github.com/vennkit/venn/tagging"
 )
 
@@ -52,11 +53,14 @@ func TestAUserKnownByAddressBringsEverythingAlong(t *testing.T) {
 		s.users("email,name,tag\nann@example.com,Ann,a\nbo@example.com,Bo,b\ncy@example.com,Cy,c\n")
 		s.load("likes", options{}, "user,item\nann@example.com,mug\nbo@example.com,mug\n")
 		s.load("follows", options{}, "fan bo@example.com\n")
+		must(s.Lotteries.Put(t.Context(), "spring", lottery.Terms{Prizes: []lottery.Prize{{Name: "mug", Count: 1}}}))
+		must(s.Lotteries.Enter(t.Context(), "spring", []string{"cy@example.com"}, 1))
 
 		equal(t, s.users("id,email\n1,ann@example.com\n2,bo@example.com\n3,cy@example.com\n").Merged, 3)
 		s.has("1,ann@example.com,Ann,a", "2,bo@example.com,Bo,b", "3,cy@example.com,Cy,c", "fan,,,")
 		s.matches("liked(mug)", "1", "2")
 		s.matches("following(fan)", "2")
+		s.matches("entrants(spring)", "3")
 	})
 }
 

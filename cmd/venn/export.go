@@ -26,7 +26,7 @@ var formatOfEnding = map[string]string{".xlsx": "xlsx", ".jsonl": "jsonl", ".ndj
 func (f exportFlags) write(export func(io.Writer, venn.ExportOptions) (venn.ExportSummary, error)) error {
 	opts := venn.ExportOptions{Format: cmp.Or(f.Format, formatOfEnding[strings.ToLower(filepath.Ext(f.Output))]), Mailing: f.Mailing, Recommend: f.Recommend}
 	var summary venn.ExportSummary
-	err := writeWhole(cmp.Or(f.Output, "-"), 0o666, func(w io.Writer) (err error) {
+	err := writeWhole(cmp.Or(f.Output, "-"), func(w io.Writer) (err error) {
 		summary, err = export(w, opts)
 		return err
 	})
