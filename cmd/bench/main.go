@@ -31,6 +31,8 @@ var suites = map[string]suite{
 	"latency":    {runLatency, false},
 	"count":      {runCount, true},
 	"writes":     {runWrites, true},
+	"import":     {runImport, true},
+	"export":     {runExport, false},
 }
 
 type speedCmd struct {
