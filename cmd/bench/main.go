@@ -23,13 +23,15 @@ type suite struct {
 }
 
 var suites = map[string]suite{
-	"sets":       {runSets, true},
+	"count":      {runCount, true},
+	"latency":    {runLatency, false},
+	"lists":      {runLists, false},
 	"memory":     {runMemory, true},
 	"pipelines":  {runPipelines, true},
-	"shapes":     {runShapes, false},
 	"roundtrips": {runRoundTrips, false},
-	"latency":    {runLatency, false},
-	"count":      {runCount, true},
+	"sets":       {runSets, true},
+	"shapes":     {runShapes, false},
+	"similar":    {runSimilar, true},
 	"writes":     {runWrites, true},
 	"import":     {runImport, true},
 	"export":     {runExport, false},
