@@ -85,7 +85,7 @@ func (e *evaluation) frozenPage(ctx context.Context, set plan.Set, at bookmark, 
 			if err != nil {
 				return list, err
 			}
-			if frozen.sizes[0] == 0 {
+			if totalSize(frozen) == 0 {
 				at = bookmark{Total: at.Total, Partition: at.Partition + 1}
 				continue
 			}

@@ -8,9 +8,11 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/cespare/xxhash/v2"
 
+	"github.com/vennkit/venn/internal/fault"
 	"github.com/vennkit/venn/internal/store"
 	"github.com/vennkit/venn/internal/storetest"
 	"github.com/vennkit/venn/tagging/segment"
@@ -94,7 +96,7 @@ func (m *model) generate(depth int) modelCase {
 	}
 	var texts []string
 	var holds [64]int
-	for range 1 + m.IntN(4) {
+	for range 1 + m.IntN(7-depth) {
 		operand := m.generate(depth - 1)
 		if m.IntN(4) == 0 {
 			operand = modelCase{"NOT " + operand.text, ^operand.users}
@@ -119,7 +121,7 @@ func TestQueriesAgreeWithAPlainModel(t *testing.T) {
 	storetest.Each(t, func(t *testing.T, s *store.Store) {
 		sh := openShop(t, s)
 		m := newModel(sh)
-		for i := range 100 {
+		for i := range 60 {
 			c := m.generate(1 + i%3)
 			sh.expect(c.text, strings.Join(m.names(c.users), " "))
 		}
@@ -130,6 +132,25 @@ func TestQueriesAgreeWithAPlainModel(t *testing.T) {
 		if left := append(sh.keys("scratch"), sh.keys("audience")...); len(left) > 0 {
 			t.Errorf("left behind: %v", left)
 		}
+	})
+}
+
+func TestSlowQueriesGiveTheSameAnswersInSlices(t *testing.T) {
+	storetest.Each(t, func(t *testing.T, s *store.Store) {
+		sh := openShop(t, s)
+		m := newModel(sh)
+		sh.tag("f0:2", numbered("crowd", 900)...)
+		for range 3 {
+			text := "atleast(2, f0:2, " + m.generate(2).text + ", NOT f1:1, " + m.generate(1).text + ")"
+			segment.SetPatience(sh.Service, time.Minute)
+			want := sh.members(text)
+			segment.SetPatience(sh.Service, time.Microsecond)
+			sh.expect(text, strings.Join(want, " "))
+			if got := must(sh.Users(t.Context(), text, store.Page{Limit: 50})); !slices.Equal(got.Items, want[:min(50, len(want))]) {
+				t.Errorf("%s lists %v", text, got.Items)
+			}
+		}
+		sh.refused(errOf(sh.Count(t.Context(), "(f0:2 OR f1:1) AND (f0:0 OR typo)")), fault.ErrInvalid, "typo")
 	})
 }
 

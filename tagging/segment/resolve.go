@@ -90,6 +90,9 @@ func (e *evaluation) combine(node *query.Node, operands []plan.Set) plan.Set {
 	case query.Not:
 		return operands[0].Not()
 	case query.AtLeast:
+		if e.store.Partitions() > 1 { // so each is small
+			return e.Tally(node.Min, operands...)
+		}
 		return e.AtLeast(node.Min, operands...)
 	default:
 		return e.And(operands...)

@@ -3,16 +3,23 @@ package segment
 import (
 	"context"
 	_ "embed"
+	"errors"
 	"slices"
-	"strconv"
 	"time"
 
 	"github.com/vennkit/venn/internal/store"
 	"github.com/vennkit/venn/tagging/segment/internal/plan"
 )
 
-// workSets is how many scratch sets run.lua needs for itself.
-const workSets = 2
+const (
+	// patience is how long a script may run before it gives up, to be repeated on fewer users.
+	patience = 35 * time.Millisecond
+	// A slice that is too slow is cut in sliceCuts, down to smallestSlice users, which get all the time they need.
+	sliceCuts     = 4
+	smallestSlice = 100
+)
+
+var errTooSlow = errors.New("the script ran out of time")
 
 //go:embed run.lua
 var runSource string
@@ -26,9 +33,13 @@ type request struct {
 	// into asks for the one result to be kept there, for life, or for good if life is 0.
 	into keyFunc
 	life time.Duration
+	// slice, if not nil, limits the program to these users.
+	slice []string
+	// patience is the script's time limit; 0 is none.
+	patience time.Duration
 }
 
-// A reply is one partition's answer to a request.
+// A reply is the answer to a request for one partition, or one slice of it.
 type reply struct {
 	sizes   []int64
 	drawn   []string
@@ -73,14 +84,15 @@ func totalSize(replies []reply) (total int) {
 // run sends a request to every partition, and refuses a mentioned tag that none of them knows, whether
 // or not the program reads it.
 func (e *evaluation) run(ctx context.Context, r request) ([]reply, error) {
-	replies := make([]reply, e.store.Partitions())
+	shares := make([][]reply, e.store.Partitions())
 	err := e.store.EachPartition(ctx, func(ctx context.Context, p int) (err error) {
-		replies[p], err = e.runIn(ctx, p, r)
+		shares[p], err = e.runIn(ctx, p, r)
 		return err
 	})
 	if err != nil {
 		return nil, err
 	}
+	replies := slices.Concat(shares...)
 	doubts := make([]int, len(e.mentions))
 	for _, reply := range replies {
 		for _, i := range reply.unknown {
@@ -94,14 +106,55 @@ func (e *evaluation) run(ctx context.Context, r request) ([]reply, error) {
 	return replies, nil
 }
 
-func (e *evaluation) runIn(ctx context.Context, partition int, r request) (reply, error) {
+// runIn answers for one partition. A program that would hold the server for long is run on slices of the
+// users instead; answers add up over slices as they do over partitions. A lone partition is never
+// sliced: it is too large to send through the client, and bitmaps gain nothing by it.
+func (e *evaluation) runIn(ctx context.Context, partition int, r request) ([]reply, error) {
+	// One set operation cannot be interrupted, and it alone may read ids that are no longer users.
+	oneOperation := len(r.Steps) == 1 && len(r.Steps[0].Groups) == 1
+	if e.store.Partitions() > 1 && !oneOperation {
+		r.patience = e.patience
+	}
+	whole, err := e.send(ctx, partition, r)
+	if !errors.Is(err, errTooSlow) {
+		return []reply{whole}, err
+	}
+	users, err := e.store.Members(ctx, e.store.Roster(store.Users, partition))
+	if err == nil && r.into != nil {
+		err = e.store.Client.Unlink(ctx, r.into(partition)).Err()
+	}
+	if err != nil {
+		return nil, err
+	}
+	var replies []reply
+	for size := min(len(users)/sliceCuts, idsPerCommand); len(users) > 0 || replies == nil; {
+		if size <= smallestSlice {
+			size, r.patience = smallestSlice, 0
+		}
+		r.slice = append([]string{}, users[:min(size, len(users))]...)
+		switch part, err := e.send(ctx, partition, r); {
+		case errors.Is(err, errTooSlow):
+			size /= sliceCuts
+		case err != nil:
+			return nil, err
+		default:
+			replies, users = append(replies, part), users[len(r.slice):]
+		}
+	}
+	return replies, nil
+}
+
+func (e *evaluation) send(ctx context.Context, partition int, r request) (reply, error) {
 	keys, args := e.encode(partition, r)
 	parts, err := e.store.Run(ctx, runScript, keys, args...).Slice()
 	if err != nil {
 		return reply{}, err
 	}
-	if len(parts) == 0 {
+	switch parts[0] {
+	case "expired":
 		return reply{}, errUnsettled
+	case "slow":
+		return reply{}, errTooSlow
 	}
 	return reply{sizes: listOf[int64](parts[0]), unknown: listOf[int64](parts[1]), drawn: listOf[string](parts[2])}, nil
 }
@@ -113,53 +166,4 @@ func listOf[T any](reply any) []T {
 		list[i] = value.(T)
 	}
 	return list
-}
-
-// encode lays a request out as run.lua takes it. Only the inputs that the program reads are sent.
-func (e *evaluation) encode(partition int, r request) (keys []string, args []any) {
-	keys = append(make([]string, 0, 16), e.store.Catalog(store.Tags, partition))
-	for i := range workSets + r.Scratch {
-		keys = append(keys, e.store.Temp(partition, "scratch:"+strconv.Itoa(i)))
-	}
-	mode, amount := "count", int64(0)
-	if r.draw > 0 {
-		mode, amount = "draw", int64(r.draw)
-	} else if r.into != nil {
-		mode, amount = "keep", r.life.Milliseconds()
-	}
-	args = append(make([]any, 0, 32), mode, amount, len(keys), len(e.mentions))
-	for i := range e.mentions {
-		args = append(args, &e.mentions[i].tag)
-	}
-
-	var floors []any
-	places := map[int]int{}
-	place := func(set int) int {
-		if set > len(e.inputs) {
-			return 1 + workSets + set - len(e.inputs)
-		}
-		if set > 0 && places[set] == 0 {
-			in := e.inputs[set-1]
-			keys = append(keys, in.key(partition))
-			places[set] = len(keys)
-			if in.floor != nil {
-				floors = append(floors, len(keys), in.floor[partition])
-			}
-		}
-		return places[set]
-	}
-	steps := make([]any, 0, 32)
-	for _, step := range r.Steps {
-		steps = append(steps, place(step.Into), len(step.Groups))
-		for _, list := range append(slices.Clip(step.Groups), step.Without) {
-			steps = append(steps, len(list))
-			for _, set := range list {
-				steps = append(steps, place(set))
-			}
-		}
-	}
-	if r.into != nil {
-		keys = append(keys, r.into(partition))
-	}
-	return keys, slices.Concat(args, []any{len(floors) / 2}, floors, steps)
 }

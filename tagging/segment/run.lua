@@ -1,21 +1,23 @@
--- Runs a query's program in one partition.
+-- Runs a query's program in one partition, or on one slice of its users.
 --
 -- KEYS[1]     the catalog of tags
--- KEYS[2..n]  scratch sets, of which the first two are this script's own
--- KEYS[n+1..] the sets that the program reads; last, in 'keep' mode, the set to fill
--- ARGV[1..2]  'count', 0; or 'draw' and how many members; or 'keep' and a life in ms (0 for good)
+-- KEYS[2..n]  scratch sets, of which the first three are this script's own
+-- KEYS[n+1..] the sets that the program reads; last, to keep or add, the set to fill
+-- ARGV[1..2]  'count', 0; 'draw' and how many members; or 'keep' or 'add' and a life in ms (0 for good)
 -- ARGV[3]     n
--- ARGV[4..]   a count and that many tags to look up; a count and that many pairs of a set and the least
---             it must hold; then the steps. A set is its index in KEYS, a list is a count and that many
---             sets, and a step is: the set to fill (0 for a result), the number of groups, a list for
---             each group, and a list of sets to leave out.
+-- ARGV[4]     the time limit in microseconds; 0 for none
+-- ARGV[5..]   three counts, each with that many items: tags to look up; pairs of a set and the least it
+--             must hold; users to put in KEYS[4]. Then the steps. A set is its index in KEYS, a list is
+--             a count and that many sets, and a step is: the set to fill (0 for a result), the votes it
+--             needs (0 unless it is a tally), the number of groups, a list for each, and a list to leave out.
 -- returns     {sizes of the results, tags not in the catalog (counted from 0), members drawn};
---             or {} if a set holds too little, which means that it expired
+--             {'expired'} if a set holds too little; {'slow'} if the time ran out
 
 local call, keys, argv, tonumber, unpack = redis.call, KEYS, ARGV, tonumber, unpack
-local mode, amount, lastScratch = argv[1], argv[2], tonumber(argv[3])
-local work, spare = keys[2], keys[3]
-local at, stored = 3, false
+local mode, amount, lastScratch, limit = argv[1], argv[2], tonumber(argv[3]), tonumber(argv[4])
+local work, spare, slice = keys[2], keys[3], keys[4]
+local chunk = 1000 -- few enough to unpack
+local at, stored, late, deadline = 4, false, false, nil
 
 local function number()
   at = at + 1
@@ -29,14 +31,44 @@ local function list()
   return sets
 end
 
+local function watchClock()
+  local time = call('TIME')
+  local now = tonumber(time[1]) * 1000000 + tonumber(time[2])
+  deadline = deadline or now + limit
+  if now > deadline then
+    late = true
+    error('out of time')
+  end
+end
+
 local function store(command, into, ...)
+  if limit > 0 then watchClock() end
   stored = true
   return call(command, into, ...)
 end
 
 local function common(sets)
   if #sets == 1 then return call('SCARD', sets[1]) end
+  if limit > 0 then watchClock() end
   return call('SINTERCARD', #sets, unpack(sets))
+end
+
+local function addAll(set, members, first, last)
+  stored = true
+  for i = first, last, chunk do call('SADD', set, unpack(members, i, math.min(i + chunk - 1, last))) end
+end
+
+-- Stores those who are in at least votes more of the sets ayes than of the sets noes.
+local function tally(into, votes, ayes, noes)
+  local args, count = {}, #ayes + #noes
+  for i = 1, count do args[i] = ayes[i] or noes[i - #ayes] end
+  args[count + 1] = 'WEIGHTS'
+  for i = 1, count do args[count + 1 + i] = ayes[i] and '1' or '-1' end
+  store('ZUNIONSTORE', spare, count, unpack(args))
+  local members = call('ZRANGEBYSCORE', spare, votes, '+inf')
+  call('UNLINK', spare, into)
+  addAll(into, members, 1, #members)
+  return #members
 end
 
 -- Returns one set that holds the intersection of sets, and its size.
@@ -79,9 +111,10 @@ end
 
 -- Runs the next step and returns its size. With no set to fill it stores as little as it can.
 local function step(into)
-  local sets, unions = {}, {}
+  local votes, sets, unions = number(), {}, {}
   for _ = 1, number() do
     local group = list()
+    if votes > 0 then return tally(into, votes, group, list()) end
     if #group == 1 then sets[#sets + 1] = group[1] else unions[#unions + 1] = group end
   end
   local without = list()
@@ -116,32 +149,39 @@ for i = 1, number() do
 end
 for _ = 1, number() do
   local set = keys[number()]
-  if call('SCARD', set) < number() then return {} end
+  if call('SCARD', set) < number() then return {'expired'} end
 end
 
 local function run()
-  local result = nil
-  if mode == 'keep' then result = keys[#keys] elseif mode == 'draw' then result = work end
+  local users = number()
+  if users > 0 then addAll(slice, argv, at + 1, at + users) end
+  at = at + users
+
+  local kept, result = keys[#keys], nil
+  if mode == 'keep' then result = kept elseif mode ~= 'count' then result = work end
   while at < #argv do
     local into = keys[number()]
     local size = step(into or result)
     if not into then sizes[#sizes + 1] = size end
   end
-  if result and sizes[1] == 0 then
+  if not result then return end
+  if sizes[1] == 0 then
     call('UNLINK', result) -- miniredis would keep it, empty
   elseif mode == 'draw' then
     drawn = call('SRANDMEMBER', result, amount)
-  elseif mode == 'keep' and amount ~= '0' then
-    call('PEXPIRE', result, amount)
+  else
+    if mode == 'add' then call('SUNIONSTORE', kept, kept, result) end
+    if amount ~= '0' then call('PEXPIRE', kept, amount) end
   end
 end
 
 -- Redis replicates a *STORE as the command, so a set that is kept needs its scratch replicated too.
-if mode ~= 'keep' then redis.set_repl(redis.REPL_NONE) end
+if mode == 'count' or mode == 'draw' then redis.set_repl(redis.REPL_NONE) end
 local ok, failure = pcall(run)
 if stored then
-  for first = 2, lastScratch, 1000 do call('UNLINK', unpack(keys, first, math.min(first + 999, lastScratch))) end
+  for first = 2, lastScratch, chunk do call('UNLINK', unpack(keys, first, math.min(first + chunk - 1, lastScratch))) end
 end
 if ok then return {sizes, unknown, drawn} end
+if late then return {'slow'} end
 if type(failure) == 'table' then return failure end
 return redis.error_reply(failure)

@@ -9,6 +9,7 @@ import (
 	"context"
 	"iter"
 	"sync/atomic"
+	"time"
 
 	"github.com/vennkit/venn/internal/fault"
 	"github.com/vennkit/venn/internal/store"
@@ -21,14 +22,17 @@ type Service struct {
 	store    *store.Store
 	tags     *tagging.Service
 	sources  map[query.Kind]Source
+	patience time.Duration
 	lastBook atomic.Pointer[book]
 	retire   store.Intent[retirement]
 }
 
 // New returns the service for a store.
 func New(s *store.Store, tags *tagging.Service) *Service {
-	service := &Service{store: s, tags: tags, sources: map[query.Kind]Source{}}
-	service.retire = store.NewIntent(s, "retire-tag", service.runRetirement)
+	service := &Service{store: s, tags: tags, patience: patience, sources: map[query.Kind]Source{}}
+	service.retire = store.NewIntent(s, "retire-tag", func(ctx context.Context, r retirement) error {
+		return s.WithLease(ctx, store.RetireLease, func(ctx context.Context) error { return service.runRetirement(ctx, r) })
+	})
 	return service
 }
 

@@ -31,6 +31,8 @@ func (s Set) isComplement() bool { return s&1 == 1 }
 type node struct {
 	input                int // which stored set, counted from 1
 	anyOf, allOf, noneOf []Set
+	// votes, if not 0, makes it those who are in that many more of anyOf than of noneOf.
+	votes int
 }
 
 // Graph holds expressions and shares their equal parts.
@@ -136,6 +138,36 @@ func (g *Graph) AtLeast(n int, sets ...Set) Set {
 		}
 	}
 	return enough
+}
+
+// Tally is AtLeast as one step that counts member by member. That is the quicker way where a set
+// operation has to touch each member too, and far slower on bitmaps.
+func (g *Graph) Tally(n int, sets ...Set) Set {
+	if n == 1 || n == len(sets) || len(sets) <= 3 || len(sets) > maxWidth {
+		return g.AtLeast(n, sets...)
+	}
+	var ayes, noes []Set
+	for _, s := range sets {
+		if s.isComplement() { // a vote that everyone has, less one for each member
+			n, noes = n-1, append(noes, s.Not())
+		} else {
+			ayes = append(ayes, s)
+		}
+	}
+	isNobody := func(s Set) bool { return s == Nobody }
+	ayes, noes = slices.DeleteFunc(ayes, isNobody), slices.DeleteFunc(noes, isNobody)
+	// Whoever is in none of the sets must be out of the stored result.
+	if n < 1 {
+		return g.vote(1-n, noes, ayes).Not()
+	}
+	return g.vote(n, ayes, noes)
+}
+
+func (g *Graph) vote(margin int, ayes, noes []Set) Set {
+	if margin > len(ayes) {
+		return Nobody
+	}
+	return g.add(node{anyOf: ayes, noneOf: noes, votes: margin})
 }
 
 // addColumn reduces sets of equal weight to one, and carries sets of twice the weight.

@@ -44,6 +44,16 @@ func (w *world) run(program plan.Program) (results []uint64) {
 		if len(step.Groups) == 0 {
 			members = 0
 		}
+		if step.Votes != 0 {
+			var votes []uint64
+			for _, set := range step.Groups[0] {
+				votes = append(votes, sets[set])
+			}
+			for _, set := range step.Without {
+				votes = append(votes, ^sets[set])
+			}
+			members = atLeast(step.Votes+len(step.Without), votes)
+		}
 		if step.Into == 0 {
 			results = append(results, members)
 		} else {
@@ -87,7 +97,11 @@ func TestProgramsAgreeWithPlainLogic(t *testing.T) {
 				}
 			}
 			n := 1 + random.IntN(len(operands))
-			sets, want = append(sets, w.AtLeast(n, operands...)), append(want, atLeast(n, members))
+			build := w.AtLeast
+			if random.IntN(2) == 0 {
+				build = w.Tally
+			}
+			sets, want = append(sets, build(n, operands...)), append(want, atLeast(n, members))
 		}
 		program, sizes := w.Count(w.everyone, sets...)
 		var results []int64

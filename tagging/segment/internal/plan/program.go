@@ -8,9 +8,14 @@ import "slices"
 type Step struct {
 	Groups  [][]int
 	Without []int
+	// Votes, if not 0, makes the step find who is in that many more sets of its one group than of Without.
+	Votes int
 	// Into is the scratch set that takes the result, or 0 for a step that is a result of the program.
 	Into int
 }
+
+// Lists returns the groups and then Without.
+func (s Step) Lists() [][]int { return append(slices.Clip(s.Groups), s.Without) }
 
 // Program is a list of steps to run in order.
 type Program struct {
@@ -96,7 +101,7 @@ func (c *compiler) countUse(s Set) {
 func (c *compiler) inline(s Set, width *int) bool {
 	n := c.node(s)
 	operands := len(n.anyOf) + len(n.allOf) + len(n.noneOf)
-	if n.input != 0 || c.uses[s/2] > 1 || *width+operands > maxWidth {
+	if n.input != 0 || n.votes != 0 || c.uses[s/2] > 1 || *width+operands > maxWidth {
 		return false
 	}
 	*width += operands
@@ -142,13 +147,24 @@ func (c *compiler) store(s Set) int {
 	}
 	if c.stored[s/2] == 0 {
 		var step Step
-		width := len(n.anyOf) + len(n.allOf) + len(n.noneOf)
-		c.expand(&step, n, &width)
+		if n.votes != 0 {
+			step = Step{Groups: [][]int{c.storeEach(n.anyOf)}, Without: c.storeEach(n.noneOf), Votes: n.votes}
+		} else {
+			c.expand(&step, n, new(len(n.anyOf)+len(n.allOf)+len(n.noneOf)))
+		}
 		step.Into = c.inputs + len(c.Steps) + 1
 		c.Steps = append(c.Steps, step)
 		c.stored[s/2] = step.Into
 	}
 	return c.stored[s/2]
+}
+
+func (c *compiler) storeEach(sets []Set) []int {
+	list := make([]int, len(sets))
+	for i, s := range sets {
+		list[i] = c.store(s)
+	}
+	return list
 }
 
 // reuseScratch renumbers scratch sets so that one is overwritten once its last reader has run, which
@@ -158,7 +174,7 @@ func (c *compiler) reuseScratch() {
 	var free []int
 	for i := len(c.Steps) - 1; i >= 0; i-- {
 		step := &c.Steps[i]
-		for _, list := range append(slices.Clip(step.Groups), step.Without) {
+		for _, list := range step.Lists() {
 			for j, set := range list {
 				if set <= c.inputs {
 					continue
