@@ -2,6 +2,10 @@ package web
 
 import (
 	"context"
+	"io"
+
+	"github.com/danielgtaylor/huma/v2"
+	"github.com/gin-gonic/gin"
 
 	"github.com/vennkit/venn"
 	"github.com/vennkit/venn/tagging/segment"
@@ -16,6 +20,12 @@ func (s *Server) jobRoutes() {
 	handle(r, "GET /jobs/{name}/runs", "List a job's runs, newest first", s.listRuns)
 	handle(r, "POST /jobs/{name}/runs", "Run a job now", s.runJob)
 	handle(r, "GET /jobs/{name}/runs/{run}", "Show a run", s.getRun)
+	handleDownload(r, "GET /jobs/{name}/runs/{run}/{part}", "Download a run's audience, or who joined or left", s.downloadRun,
+		&huma.Param{Name: "name", In: "path", Required: true, Schema: &huma.Schema{Type: huma.TypeString}},
+		&huma.Param{Name: "run", In: "path", Required: true, Schema: &huma.Schema{Type: huma.TypeString}, Example: segment.Latest},
+		&huma.Param{Name: "part", In: "path", Required: true, Schema: &huma.Schema{
+			Type: huma.TypeString, Enum: []any{segment.Everyone, segment.Joined, segment.Left},
+		}})
 }
 
 func (s *Server) listJobs(ctx context.Context, in *PageParams) (venn.List[segment.Job], error) {
@@ -56,4 +66,11 @@ type RunParam struct {
 
 func (s *Server) getRun(ctx context.Context, in *RunParam) (segment.Run, error) {
 	return s.app.Jobs.GetRun(ctx, in.Name, in.Run)
+}
+
+func (s *Server) downloadRun(c *gin.Context) {
+	job, run, part := c.Param("name"), c.Param("run"), c.Param("part")
+	s.download(c, job+"-"+run+"-"+part, func(w io.Writer, opts venn.ExportOptions) (venn.ExportSummary, error) {
+		return s.app.ExportRun(c.Request.Context(), w, job, run, segment.Part(part), opts)
+	})
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"io"
 	"time"
 
 	"github.com/vennkit/venn"
@@ -14,6 +15,7 @@ type jobCmd struct {
 	Save   jobSaveCmd   `cmd:"" aliases:"set,put" help:"Create or change a job."`
 	Run    jobRunCmd    `cmd:"" help:"Run a job now."`
 	Runs   jobRunsCmd   `cmd:"" help:"List a job's runs: number, start, and size, joined and left or the error."`
+	Export jobExportCmd `cmd:"" help:"Write a run's audience, or who joined or left, as a file."`
 	List   jobListCmd   `cmd:"" help:"List jobs: name, schedule, time zone and last run."`
 	Show   jobShowCmd   `cmd:"" help:"Print a job with its next and last run."`
 	Delete jobDeleteCmd `cmd:"" help:"Delete a job and its runs."`
@@ -37,6 +39,21 @@ type jobRunCmd struct{ savedArg }
 
 func (c *jobRunCmd) Run(ctx context.Context) error {
 	return c.withStore(ctx, func(app *venn.App) error { return printJSON(app.Jobs.Run(ctx, c.Name)) })
+}
+
+type jobExportCmd struct {
+	savedArg
+	Number string       `name:"run" help:"The run's number, or latest for the last that succeeded." default:"latest"`
+	Part   segment.Part `help:"Whom to list: audience, joined or left." enum:"audience,joined,left" default:"audience"`
+	exportFlags
+}
+
+func (c *jobExportCmd) Run(ctx context.Context) error {
+	return c.withStore(ctx, func(app *venn.App) error {
+		return c.write(func(w io.Writer, opts venn.ExportOptions) (venn.ExportSummary, error) {
+			return app.ExportRun(ctx, w, c.Name, c.Number, c.Part, opts)
+		})
+	})
 }
 
 type jobRunsCmd struct{ savedArg }
