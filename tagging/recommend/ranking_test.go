@@ -74,7 +74,9 @@ func TestLikesThenTagsThenPopularity(t *testing.T) {
 		must(s.Dismiss(t.Context(), "me", "cup"))
 		equal(t, s.itemsFor("me", "china"), []string{"plate shared_tags china"})
 		must(s.Undismiss(t.Context(), "me", "cup"))
-		equal(t, s.itemsFor("me", "")[0], "cup liked_items pot")
+		ok(s.FillItems(t.Context(), []recommend.Item{{ID: "cup", Title: "Cup", URL: "/cup"}}, false))
+		best := must(s.RecommendedItems(t.Context(), "me", "", ten)).Items[0]
+		equal(t, []string{best.ID, best.Title, best.URL}, []string{"cup", "Cup", "/cup"})
 	})
 }
 

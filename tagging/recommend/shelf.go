@@ -116,7 +116,8 @@ func (sh *shelf) page(ctx context.Context, r itemRanking, page store.Page) (stor
 	for i, result := range results.Items {
 		items[i].Ranked = result
 	}
-	return store.WithItems(results, items), sh.label(ctx, items)
+	err = sh.label(ctx, items)
+	return store.WithItems(results, items), err
 }
 
 func (sh *shelf) label(ctx context.Context, items []RankedItem) error {
