@@ -1,6 +1,7 @@
 package command
 
 import (
+	"slices"
 	"time"
 
 	"github.com/vennkit/venn/internal/engine/resp"
@@ -174,6 +175,9 @@ func (o *output) Bulk(b []byte) {
 	if len(o.Buf)+len(b) > o.limit {
 		o.overflowed = true
 		return
+	}
+	if cap(o.Buf)-len(o.Buf) < len(b)+32 {
+		o.Buf = slices.Grow(o.Buf, len(o.Buf)+len(b)+32) // append alone would copy a long reply five times over
 	}
 	o.Encoder.Bulk(b)
 }

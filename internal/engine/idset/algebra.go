@@ -20,6 +20,7 @@ const (
 // Combine returns a new set that shares no memory with its operands, of which
 // there must be at least one. It may reorder and overwrite the slice.
 func Combine(op Op, sets []Set) Set {
+	flattenDense(sets)
 	switch op {
 	case Inter:
 		return intersection(sets)
@@ -31,32 +32,64 @@ func Combine(op Op, sets []Set) Set {
 
 // InterLen returns the size of the intersection. It may reorder the slice.
 func InterLen(sets []Set) int {
-	switch {
-	case len(sets) == 1:
+	if len(sets) == 1 {
 		return sets[0].Len()
-	case len(sets) == 2 && sets[0].isRoaring() && sets[1].isRoaring():
-		return int(sets[0].Large.bitmap.AndCardinality(sets[1].Large.bitmap))
 	}
-	result := intersection(sets)
-	defer result.Release()
-	return result.Len()
+	flattenDense(sets)
+	slices.SortFunc(sets, bySize)
+	first, last := sets[0], sets[len(sets)-1]
+	if len(sets) > 2 {
+		first = intersection(sets[:len(sets)-1])
+		defer first.Release()
+	}
+	count := 0
+	switch {
+	case first.isRoaring() && last.isRoaring() && sparse(first):
+		count = int(first.Large.bitmap.AndCardinality(last.Large.bitmap))
+	case first.isFlat() || first.Large != nil && last.isRoaring():
+		withWords(first, func(a []uint64) {
+			withWords(last, func(b []uint64) { count = countCommon(a, b) })
+		})
+	default:
+		for ids := range first.Chunks {
+			count += len(keep(ids, last, true))
+		}
+	}
+	return count
 }
+
+// flattenDense lets every later operation read the dense operands in place.
+func flattenDense(sets []Set) {
+	for _, s := range sets {
+		if s.Large != nil {
+			s.Large.flattenIfDense()
+		}
+	}
+}
+
+func bySize(a, b Set) int { return cmp.Compare(a.Len(), b.Len()) }
 
 func isEmpty(s Set) bool { return s.Len() == 0 }
 
 func notRoaring(s Set) bool { return !s.isRoaring() }
 
 func intersection(sets []Set) Set {
-	slices.SortFunc(sets, func(a, b Set) int { return cmp.Compare(a.Len(), b.Len()) })
+	slices.SortFunc(sets, bySize)
 	smallest, others := sets[0], sets[1:]
 	switch {
 	case len(others) == 0:
 		return smallest.Clone()
 	case !sparse(smallest):
-		f := flatten(smallest, smallest.words())
-		for _, s := range others {
-			f.intersect(s)
-		}
+		f := newFlat(smallest.words())
+		withWords(smallest, func(sofar []uint64) {
+			for _, s := range others {
+				withWords(s, func(words []uint64) {
+					f.words = f.words[:min(len(f.words), len(words))]
+					and(f.words, sofar, words)
+				})
+				sofar = f.words
+			}
+		})
 		return f.set()
 	case slices.ContainsFunc(sets, notRoaring):
 		return filter(smallest, others, true)
@@ -118,9 +151,31 @@ func filter(s Set, others []Set, inAll bool) Set {
 	defer chunks.Put(chunk)
 	ids := s.Append(chunk[:0])
 	for _, other := range others {
-		ids = slices.DeleteFunc(ids, func(id uint32) bool { return other.Contains(id) != inAll })
+		ids = keep(ids, other, inAll)
 	}
 	return Of(ids)
+}
+
+// keep filters ids, in place, down to those inside s or those outside it.
+func keep(ids []uint32, s Set, inside bool) []uint32 {
+	if !s.isFlat() {
+		return slices.DeleteFunc(ids, func(id uint32) bool { return s.Contains(id) != inside })
+	}
+	var flip uint64
+	if !inside {
+		flip = 1
+	}
+	// A branch on the bit would be mispredicted half of the time.
+	n, words := 0, s.Large.flat.words
+	for _, id := range ids {
+		var word uint64
+		if int(id/64) < len(words) {
+			word = words[id/64]
+		}
+		ids[n] = id
+		n += int(word>>(id%64)&1 ^ flip)
+	}
+	return ids[:n]
 }
 
 func bitmaps(sets []Set) []*roaring.Bitmap {

@@ -55,6 +55,16 @@ func TestAlgebraAgainstSlices(t *testing.T) {
 		if result.Contains(from) != found || !slices.Equal(result.AppendFrom(nil, from, 70), want[i:min(i+70, len(want))]) {
 			t.Fatalf("step %d: wrong ids from %d", step, from)
 		}
+		if len(want) > 0 && !has[result.Random()] {
+			t.Fatalf("step %d: picked an id that is not in the set", step)
+		}
+		if l := result.Large; l != nil {
+			id := random.Uint32N(universe)
+			if l.Add(id) == has[id] || l.Remove(from) != (has[from] || from == id) {
+				t.Fatalf("step %d: wrong answer to a change", step)
+			}
+			has[id], has[from] = true, false
+		}
 		slot := random.IntN(len(pool))
 		pool[slot].set.Release()
 		pool[slot] = sample{result, has}

@@ -1,9 +1,6 @@
 package idset
 
-import (
-	"math/bits"
-	"sync"
-)
+import "sync"
 
 // A flat is a plain bitset. Allocating and collecting a result's containers
 // costs several times more than computing them, so flats are recycled.
@@ -43,6 +40,12 @@ func flatten(s Set, n int) *flat {
 	return f
 }
 
+func (f *flat) grow(words int) {
+	if missing := words - len(f.words); missing > 0 {
+		f.words = append(f.words, make([]uint64, missing)...)
+	}
+}
+
 // withWords calls use with s as a bitset, which it must not change or keep.
 func withWords(s Set, use func([]uint64)) {
 	if s.isFlat() {
@@ -60,7 +63,7 @@ func sparse(s Set) bool { return s.Large == nil || s.isRoaring() && s.Len() < s.
 // add needs f to be long enough for s.
 func (f *flat) add(s Set) {
 	if !sparse(s) {
-		withWords(s, func(words []uint64) { or(f.words, words) })
+		withWords(s, func(words []uint64) { or(f.words, f.words, words) })
 		return
 	}
 	for ids := range s.Chunks {
@@ -72,7 +75,7 @@ func (f *flat) add(s Set) {
 
 func (f *flat) subtract(s Set) {
 	if !sparse(s) {
-		withWords(s, func(words []uint64) { andNot(f.words, words) })
+		withWords(s, func(words []uint64) { andNot(f.words, f.words, words) })
 		return
 	}
 	for ids := range s.Chunks {
@@ -84,66 +87,22 @@ func (f *flat) subtract(s Set) {
 	}
 }
 
-func (f *flat) intersect(s Set) {
-	withWords(s, func(words []uint64) {
-		f.words = f.words[:min(len(f.words), len(words))]
-		and(f.words, words)
-	})
-}
-
-func (f *flat) set() Set { return Set{Large: &Large{flat: f, count: popcount(f.words)}} }
-
-// The loops below are unrolled, and rely on lengths being multiples of four.
-
-func and(dst, src []uint64) {
-	for i := 0; i+4 <= len(dst) && i+4 <= len(src); i += 4 {
-		d, s := (*[4]uint64)(dst[i:]), (*[4]uint64)(src[i:])
-		d[0], d[1], d[2], d[3] = d[0]&s[0], d[1]&s[1], d[2]&s[2], d[3]&s[3]
-	}
-}
-
-func or(dst, src []uint64) {
-	for i := 0; i+4 <= len(dst) && i+4 <= len(src); i += 4 {
-		d, s := (*[4]uint64)(dst[i:]), (*[4]uint64)(src[i:])
-		d[0], d[1], d[2], d[3] = d[0]|s[0], d[1]|s[1], d[2]|s[2], d[3]|s[3]
-	}
-}
-
-func andNot(dst, src []uint64) {
-	for i := 0; i+4 <= len(dst) && i+4 <= len(src); i += 4 {
-		d, s := (*[4]uint64)(dst[i:]), (*[4]uint64)(src[i:])
-		d[0], d[1], d[2], d[3] = d[0]&^s[0], d[1]&^s[1], d[2]&^s[2], d[3]&^s[3]
-	}
-}
-
-func popcount(words []uint64) (n int) {
-	for i := 0; i+4 <= len(words); i += 4 {
-		w := (*[4]uint64)(words[i:])
-		n += bits.OnesCount64(w[0]) + bits.OnesCount64(w[1]) + bits.OnesCount64(w[2]) + bits.OnesCount64(w[3])
-	}
-	return n
-}
+func (f *flat) set() Set { return Set{Large: &Large{flat: f, count: countCommon(f.words, f.words)}} }
 
 // Marks is a growing bitset for noting which ids are in use.
 type Marks struct{ bits flat }
 
 // Mark notes one id.
 func (m *Marks) Mark(id uint32) {
-	m.grow(int(id/64) + 1)
+	m.bits.grow(int(id/64) + 1)
 	m.bits.words[id/64] |= 1 << (id % 64)
 }
 
 // MarkAll notes every id of s.
 func (m *Marks) MarkAll(s Set) {
-	m.grow(s.words())
+	m.bits.grow(s.words())
 	m.bits.add(s)
 }
 
 // Marked reports whether id was noted.
 func (m *Marks) Marked(id uint32) bool { return m.bits.contains(id) }
-
-func (m *Marks) grow(words int) {
-	if missing := words - len(m.bits.words); missing > 0 {
-		m.bits.words = append(m.bits.words, make([]uint64, missing)...)
-	}
-}

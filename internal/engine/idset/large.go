@@ -7,7 +7,13 @@ import (
 	"github.com/RoaringBitmap/roaring/v2"
 )
 
-// Large is a set of any size that can be changed in place.
+// Members per 64-bit word. Roaring itself changes to a bitset at four.
+const (
+	makeFlatAt = 2
+	keepFlatAt = 1
+)
+
+// Large is a set of any size that can be changed in place. Reading it may change its form.
 type Large struct {
 	bitmap *roaring.Bitmap // exactly one of bitmap and flat is set
 	flat   *flat
@@ -33,11 +39,23 @@ func (l *Large) Contains(id uint32) bool {
 
 // Add inserts id and reports whether it was absent.
 func (l *Large) Add(id uint32) bool {
-	added := l.roaring().CheckedAdd(id)
-	if added {
-		l.count++
+	if l.flat != nil && int(id/64) >= len(l.flat.words) {
+		if l.count >= wordsFor(id)*keepFlatAt {
+			l.flat.grow(wordsFor(id))
+		} else {
+			l.unflatten()
+		}
 	}
-	return added
+	if l.flat != nil {
+		if l.flat.contains(id) {
+			return false
+		}
+		l.flat.words[id/64] |= 1 << (id % 64)
+	} else if !l.bitmap.CheckedAdd(id) {
+		return false
+	}
+	l.count++
+	return true
 }
 
 // Remove takes id out and reports whether it was present.
@@ -54,12 +72,28 @@ func (l *Large) Remove(id uint32) bool {
 	return true
 }
 
-// Settle readies a result of algebra to be kept: a flat bitset stays only
-// while it spends at most four bytes on a member.
+// Settle turns a flat set that is too sparse to keep so into a roaring bitmap.
 func (l *Large) Settle() {
-	if l.flat != nil && 8*cap(l.flat.words) > 4*l.count {
-		l.roaring()
+	if l.flat != nil && l.count < cap(l.flat.words)*keepFlatAt {
+		l.unflatten()
 	}
+}
+
+func (l *Large) flattenIfDense() {
+	if l.flat != nil || l.count == 0 {
+		return
+	}
+	if words := wordsFor(l.bitmap.Maximum()); l.count >= words*makeFlatAt {
+		l.flat = &flat{make([]uint64, words)}
+		l.bitmap.WriteDenseTo(l.flat.words)
+		l.bitmap = nil
+	}
+}
+
+func (l *Large) unflatten() {
+	l.bitmap = roaring.FromDense(l.flat.words, true)
+	l.flat.release()
+	l.flat, l.size = nil, 0
 }
 
 // Release recycles the set's memory. The set must not be used again.
@@ -105,14 +139,4 @@ func Decode(data []byte) (Set, int, error) {
 		return Set{}, 0, fmt.Errorf("bad bitmap: %w", err)
 	}
 	return fromRoaring(b), int(n), nil
-}
-
-// roaring converts a flat set for good.
-func (l *Large) roaring() *roaring.Bitmap {
-	if l.flat != nil {
-		l.bitmap = roaring.FromDense(l.flat.words, true)
-		l.flat.release()
-		l.flat = nil
-	}
-	return l.bitmap
 }

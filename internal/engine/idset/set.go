@@ -1,8 +1,9 @@
 // Package idset holds sets of 32-bit ids and does their algebra.
 //
-// A small set is a packed array and a large one a roaring bitmap. Results of
-// algebra on dense operands are flat bitsets in recycled memory, since most
-// are counted or combined once and then dropped.
+// A small set is a packed array and a large one a roaring bitmap. A large set
+// that is dense becomes a flat bitset once algebra reads it, and most results
+// are flat too, in recycled memory, since they are counted or combined once and
+// then dropped.
 package idset
 
 import (
@@ -39,23 +40,37 @@ const chunkLen = 1024
 
 var chunks = sync.Pool{New: func() any { return new([chunkLen]uint32) }}
 
-// Chunks yields the ids in ascending order, in slices that it reuses.
+// Chunks yields the ids in ascending order, in slices that it reuses and the caller may overwrite.
 func (s Set) Chunks(yield func([]uint32) bool) {
 	chunk := chunks.Get().(*[chunkLen]uint32)
 	defer chunks.Put(chunk)
-	if s.Large != nil && s.Large.flat == nil {
+	switch {
+	case s.Large == nil:
+		if s.Len() > 0 {
+			yield(s.Append(chunk[:0]))
+		}
+	case s.Large.flat == nil:
 		for it := s.Large.bitmap.ManyIterator(); ; {
 			if n := it.NextMany(chunk[:]); n == 0 || !yield(chunk[:n]) {
 				return
 			}
 		}
-	}
-	for from := uint32(0); ; from = chunk[chunkLen-1] + 1 {
-		ids := s.AppendFrom(chunk[:0], from, chunkLen)
-		if len(ids) == 0 || !yield(ids) || len(ids) < chunkLen {
-			return
+	default:
+		for words, at := s.Large.flat.words, 0; at < len(words); {
+			var n int
+			if n, at = expand(chunk, words, at); n > 0 && !yield(chunk[:n]) {
+				return
+			}
 		}
 	}
+}
+
+// Words returns the set as a bitset if it is held as one, and otherwise nil.
+func (s Set) Words() []uint64 {
+	if !s.isFlat() {
+		return nil
+	}
+	return s.Large.flat.words
 }
 
 // Append appends all the ids to dst in ascending order.
@@ -101,11 +116,18 @@ func (s Set) AppendFrom(dst []uint32, from uint32, limit int) []uint32 {
 
 // Random returns an id of a set that is not empty, each with the same chance.
 func (s Set) Random() uint32 {
-	rank := rand.IntN(s.Len())
 	if s.Large == nil {
-		return s.Packed.at(rank)
+		return s.Packed.at(rand.IntN(s.Len()))
 	}
-	id, _ := s.Large.roaring().Select(uint32(rank)) // fails only for a rank past the end
+	s.Large.Settle()
+	if s.Large.flattenIfDense(); s.isFlat() {
+		for f := s.Large.flat; ; {
+			if id := uint32(rand.Uint64N(64 * uint64(len(f.words)))); f.contains(id) {
+				return id
+			}
+		}
+	}
+	id, _ := s.Large.bitmap.Select(rand.Uint32N(uint32(s.Len()))) // fails only for a rank past the end
 	return id
 }
 
@@ -113,7 +135,7 @@ func (s Set) Random() uint32 {
 func (s Set) Sample(dst []uint32, count int) []uint32 {
 	start := len(dst)
 	// One pick by rank costs about as much as listing this many ids.
-	const pickCost = 128
+	const pickCost = 64
 	if count < s.Len()/pickCost {
 		picked := make(map[uint32]bool, count)
 		for len(dst)-start < count {
@@ -166,10 +188,8 @@ func (s Set) Clone() Set {
 	return Set{Large: &Large{flat: flatten(s, s.words()), count: s.Len()}}
 }
 
-// words returns the length of a flat bitset that can hold the set. It is a
-// whole number of roaring containers.
+// words returns the length of a flat bitset that can hold the set.
 func (s Set) words() int {
-	const containerWords = 1 << 16 / 64
 	var highest uint32
 	switch {
 	case s.Len() == 0:
@@ -181,8 +201,10 @@ func (s Set) words() int {
 	default:
 		return len(s.Large.flat.words)
 	}
-	return int(highest>>16+1) * containerWords
+	return wordsFor(highest)
 }
+
+func wordsFor(id uint32) int { return int(id>>16+1) << 16 / 64 }
 
 func (s Set) isFlat() bool { return s.Large != nil && s.Large.flat != nil }
 

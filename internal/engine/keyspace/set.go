@@ -141,6 +141,7 @@ func (db *DB) RemoveIDs(k *Key, ids []uint32) int {
 		o := db.object(k)
 		ids = slices.DeleteFunc(ids, func(id uint32) bool { return !o.set.Remove(id) })
 		db.undo.saveMembers(o, ids, true)
+		o.set.Settle()
 		db.objects.account(o)
 	} else {
 		p := k.packed()

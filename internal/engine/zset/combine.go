@@ -3,6 +3,7 @@ package zset
 import (
 	"cmp"
 	"math"
+	"math/bits"
 	"slices"
 	"sync"
 
@@ -27,7 +28,10 @@ const (
 )
 
 // A tally has a score for every id. It is all zeros while it is pooled.
-type tally struct{ scores []float64 }
+type tally struct {
+	scores []float64
+	tied   []uint32 // room for top
+}
 
 var tallies = sync.Pool{New: func() any { return new(tally) }}
 
@@ -101,9 +105,27 @@ func (o Operand) weighted(id uint32) float64 {
 }
 
 func (t *tally) vote(operands []Operand) {
-	for _, o := range operands {
-		for ids := range o.Members.Chunks {
-			addTo(t.scores, ids, o.Weight)
+	for slices.ContainsFunc(operands, func(o Operand) bool { return o.Members.Words() == nil }) {
+		for ids := range operands[0].Members.Chunks {
+			addTo(t.scores, ids, operands[0].Weight)
+		}
+		operands = operands[1:]
+	}
+	// The rest are bitsets. Taking a stretch of all at once keeps its scores in the cache.
+	const stretch = 64 // words
+	for at := 0; len(operands) > 0 && at*64 < len(t.scores); at += stretch {
+		for _, o := range operands {
+			if words := o.Members.Words(); at < len(words) {
+				addToBits(t.scores[at*64:], words[at:min(at+stretch, len(words))], o.Weight)
+			}
+		}
+	}
+}
+
+func addToBits(scores []float64, words []uint64, weight float64) {
+	for i, w := range words {
+		for ; w != 0; w &= w - 1 {
+			scores[i*64+bits.TrailingZeros64(w)] += weight
 		}
 	}
 }

@@ -17,6 +17,10 @@ func (z *ZSet) top(k int, reverse bool) []Entry {
 	cut := math.Inf(1)
 	var better []Entry
 	var tied []uint32
+	if z.tally != nil {
+		tied = z.tally.tied[:0]
+		defer func() { z.tally.tied = tied }()
+	}
 	lowerCut := func() {
 		scores := make([]float64, len(better))
 		for i, e := range better {
@@ -32,6 +36,9 @@ func (z *ZSet) top(k int, reverse bool) []Entry {
 		})
 	}
 	for ids := range z.Members().Chunks {
+		if z.tally != nil {
+			ids = reaching(ids, z.tally.scores, sign, cut)
+		}
 		for _, id := range ids {
 			switch score := z.scoreOf(id); {
 			case sign*score > cut:
@@ -55,6 +62,22 @@ func (z *ZSet) top(k int, reverse bool) []Entry {
 		slices.Reverse(better)
 	}
 	return better
+}
+
+// reaching filters ids, in place, down to those that make the cut.
+//
+//go:noinline
+func reaching(ids []uint32, scores []float64, sign, cut float64) []uint32 {
+	n := 0
+	for _, id := range ids {
+		step := 0
+		if sign*scores[id] <= cut {
+			step = 1
+		}
+		ids[n] = id
+		n += step
+	}
+	return ids[:n]
 }
 
 // firstByName returns the k ids with the lowest names, or the highest. It overwrites ids.
