@@ -4,8 +4,11 @@ import (
 	"context"
 	"errors"
 	"io"
+	"slices"
 	"strconv"
 
+	"github.com/vennkit/venn/internal/fault"
+	"github.com/vennkit/venn/internal/importer"
 	"github.com/vennkit/venn/internal/table"
 	"github.com/vennkit/venn/lottery"
 	"github.com/vennkit/venn/tagging/segment"
@@ -49,6 +52,29 @@ func (a *App) audience(ctx context.Context, query string) lottery.Audience {
 // many were new. Tickets are as for lottery.Service.Enter.
 func (a *App) EnterQuery(ctx context.Context, id, query string, tickets int) (int, error) {
 	return a.Lotteries.EnterAudience(ctx, id, a.audience(ctx, query), tickets)
+}
+
+// EnterFiles enters the users in some files in a lottery, and returns how many
+// were new. It checks every row first. Tickets are as for lottery.Service.Enter,
+// and must be 0 if the files have their own. Of the options it takes Encoding,
+// Sheet, and Columns for "id", "email" and "tickets".
+func (a *App) EnterFiles(ctx context.Context, id string, files *ImportFiles, tickets int, opts ImportOptions) (int, error) {
+	entrants, err := a.importer().ReadEntrants(ctx, files.Files, opts)
+	if err != nil {
+		return 0, err
+	}
+	if tickets != 0 {
+		if entrants.Tickets != nil {
+			return 0, fault.Invalid("the file has a column of tickets, so no number can be given for all")
+		}
+		entrants.Tickets = slices.Repeat([]int{tickets}, len(entrants.Users))
+	}
+	return a.Lotteries.EnterEach(ctx, id, entrants.Users, entrants.Tickets)
+}
+
+// ReadVouchers reads voucher codes from files that have a column "code", or a code on each line.
+func ReadVouchers(files *ImportFiles, opts ImportOptions) ([]string, error) {
+	return importer.ReadVouchers(files.Files, opts)
 }
 
 // QuickDraw picks winners among the users that q.Query matches, in a new lottery.

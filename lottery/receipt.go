@@ -97,7 +97,7 @@ func (r *Receipt) notes() []string {
 	if r.RandomnessSource == "" {
 		notes = append(notes, "No public random value was used. The organiser held the seed, so could have worked out the winners before closing and changed the entries to suit. This receipt does not rule that out.")
 	} else {
-		notes = append(notes, "A public random value was used. If the commitment was published before anyone could know that value, and the value is the one its source gave, then nobody, the organiser included, could choose or foresee the winners.")
+		notes = append(notes, "A public random value was used. If it is the one its source gave, it could have been any of very many, and the commitment was published before anyone could know it, then nobody, the organiser included, could choose or foresee the winners.")
 	}
 	return append(notes,
 		"Forfeits are the organiser's decision, made when the reserves can be known. The receipt proves that each replacement was next in line, not that the forfeit was deserved.",

@@ -10,56 +10,65 @@ import (
 	"github.com/vennkit/venn/internal/store"
 )
 
+const mergesPerCall = 1000
+
 // DropUser withdraws a user, whose id must be clean, from every open lottery.
 // Closed ones keep their lists, since their commitments cover them.
 func (s *Service) DropUser(ctx context.Context, user string) error {
-	ids, err := s.lotteriesOf(ctx, user)
-	for _, id := range ids {
-		if _, err := s.withdraw(ctx, id, user); err != nil {
-			return err
-		}
-	}
-	return err
+	return s.eachLotteryOf(ctx, []string{user}, func(id string, _ []bool) error {
+		_, err := s.withdraw(ctx, id, user)
+		return err
+	})
 }
 
 // MergeUser moves one user's open entries to another; both ids must be clean.
 // In closed lotteries, the user who stays counts from now on as the entrant or
 // winner that the other was, so that NOT winners(...) still leaves them out.
 func (s *Service) MergeUser(ctx context.Context, from, into string) error {
-	if from == into {
-		return nil
-	}
-	ids, err := s.lotteriesOf(ctx, from)
-	for _, id := range ids {
-		keys := s.keys(id, headKey, entrantsKey, ticketsKey, mergedKey)
-		if err := s.store.Run(ctx, mergeScript, keys, s.now().UnixMilli(), from, into).Err(); err != nil {
+	return s.MergeUsers(ctx, []string{from}, []string{into})
+}
+
+// MergeUsers is MergeUser for each pair of from and into.
+func (s *Service) MergeUsers(ctx context.Context, from, into []string) error {
+	for start := 0; start < len(from); start += mergesPerCall {
+		err := s.eachLotteryOf(ctx, from[start:min(start+mergesPerCall, len(from))], func(id string, involved []bool) error {
+			args := []any{s.now().UnixMilli()}
+			for i, is := range involved {
+				if from, into := from[start+i], into[start+i]; is && from != into {
+					args = append(args, from, into)
+				}
+			}
+			return s.store.Run(ctx, mergeScript, s.keys(id, headKey, entrantsKey, ticketsKey, mergedKey), args...).Err()
+		})
+		if err != nil {
 			return err
 		}
 	}
-	return err
+	return nil
 }
 
-// lotteriesOf returns the lotteries that a user entered, or took over an entry in.
-func (s *Service) lotteriesOf(ctx context.Context, user string) ([]string, error) {
+// eachLotteryOf calls fn for each lottery that some of the users entered, or
+// took over an entry in, and tells it which.
+func (s *Service) eachLotteryOf(ctx context.Context, users []string, fn func(id string, involved []bool) error) error {
 	ids, err := s.IDs(ctx)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	var merged []*redis.BoolCmd
-	entered, err := store.Pipeline(ctx, s.store, ids, func(pipe redis.Pipeliner, id string) *redis.BoolCmd {
-		merged = append(merged, pipe.HExists(ctx, s.key(id, mergedKey), user))
-		return pipe.SIsMember(ctx, s.key(id, entrantsKey), user)
+	var merged []*redis.SliceCmd
+	entered, err := store.Pipeline(ctx, s.store, ids, func(pipe redis.Pipeliner, id string) *redis.BoolSliceCmd {
+		merged = append(merged, pipe.HMGet(ctx, s.key(id, mergedKey), users...))
+		return pipe.SMIsMember(ctx, s.key(id, entrantsKey), store.Args(users)...)
 	})
-	if err != nil {
-		return nil, err
-	}
-	var found []string
-	for i, id := range ids {
-		if entered[i].Val() || merged[i].Val() {
-			found = append(found, id)
+	for i := 0; i < len(ids) && err == nil; i++ {
+		involved := entered[i].Val()
+		for j, entrants := range merged[i].Val() {
+			involved[j] = involved[j] || entrants != nil
+		}
+		if slices.Contains(involved, true) {
+			err = fn(ids[i], involved)
 		}
 	}
-	return found, nil
+	return err
 }
 
 // EntrantUsers returns a lottery's entrants for a query. Some may come twice,

@@ -17,7 +17,7 @@ import (
 
 const vectorsFile = "testdata/vectors.json"
 
-var addVectors = flag.Bool("write-vectors", false, "write "+vectorsFile+"; its receipts must verify for ever, so only add to them")
+var writeVectors = flag.Bool("write-vectors", false, "write "+vectorsFile+"; its receipts must verify for ever, so only add to them")
 
 // A vector is a receipt with what a verifier must say of it.
 type vector struct {
@@ -34,7 +34,10 @@ type vector struct {
 func workedExample() *Receipt {
 	prizes := []prizeRecord{{Name: "Teapot", Count: 1}, {Name: "Mug", Count: 1}}
 	h := head{id: "spring", terms: termsRecord{Prizes: prizes}, Source: "Town lotto of 6 March, in rising order", Randomness: "4, 8, 15, 16, 23, 42"}
-	return sample(h, []int{1, 3, 1, 1, 5}, 2)
+	r := sample(h, []int{1, 3, 1, 1, 5}, 2)
+	r.Notes = []string{"An example."}
+	r.Checksum = r.checksum()
+	return r
 }
 
 // forged is the worked example as a careful cheat would edit it, with a fresh checksum.
@@ -85,7 +88,7 @@ func makeVectors() []vector {
 }
 
 func storedVectors(t testing.TB) (vectors []vector) {
-	if *addVectors {
+	if *writeVectors {
 		var lines []string
 		for _, v := range makeVectors() {
 			lines = append(lines, string(must(json.Marshal(v))))
@@ -229,4 +232,13 @@ func FuzzVerify(f *testing.F) {
 			t.Errorf("verdict %+v", verdict)
 		}
 	})
+}
+
+func TestTheSpecificationsExample(t *testing.T) {
+	page := string(must(os.ReadFile("../docs/lottery-receipts.md")))
+	_, text, _ := strings.Cut(page, "```json")
+	text, _, _ = strings.Cut(text, "```")
+	r := must(ReadReceipt(strings.NewReader(text)))
+	equal(t, r, workedExample())
+	equal(t, strings.Contains(page, r.drawKey()), true)
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"io"
-	"reflect"
 
 	"github.com/vennkit/venn"
 	"github.com/vennkit/venn/lottery"
@@ -17,8 +16,8 @@ func (s *Server) drawRoutes(r routes) {
 	handle(r, "GET /lotteries/{id}/winners", "List the winners", s.listWinners)
 	handle(r, "POST /lotteries/{id}/winners/{slot}/replace", "Give a forfeited prize to the next reserve", s.replaceWinner)
 	handle(r, "GET /lotteries/{id}/forfeits", "List the forfeits", s.listForfeits)
-	s.lotteryFile(r.operation("GET /lotteries/{id}/receipt", "Download the receipt that venn verify reads"), "application/json", "-receipt.json",
-		s.api.OpenAPI().Components.Schemas.Schema(reflect.TypeFor[lottery.Receipt](), true, ""), s.writeReceipt)
+	handleLotteryFile(r, r.operation("GET /lotteries/{id}/receipt", "Download the receipt that venn verify reads"), "application/json", "-receipt.json",
+		schemaOf[lottery.Receipt](r), s.writeReceipt)
 	handle(r, "POST /quick-draws", "Create, fill, close and draw a lottery in one step", s.quickDraw)
 }
 

@@ -7,7 +7,7 @@ import (
 	"net/http"
 
 	"github.com/danielgtaylor/huma/v2"
-	"github.com/danielgtaylor/huma/v2/adapters/humagin"
+	"github.com/gin-gonic/gin"
 
 	"github.com/vennkit/venn"
 	"github.com/vennkit/venn/internal/fault"
@@ -25,7 +25,7 @@ func (s *Server) lotteryRoutes() {
 	handle(r, "POST /lotteries/{id}/entries", "Enter users, or everyone a query matches", s.enter)
 	handle(r, "GET /lotteries/{id}/entries/{user}", "Look up an entrant's code", s.getEntrant)
 	handleEmpty(r, "DELETE /lotteries/{id}/entries/{user}", "Remove an entry while the lottery is open", s.withdraw)
-	s.lotteryFile(r.operation("GET /lotteries/{id}/entry-codes", "Download every entrant's code"), "text/csv; charset=utf-8", "-entry-codes.csv",
+	handleLotteryFile(r, r.operation("GET /lotteries/{id}/entry-codes", "Download every entrant's code"), "text/csv; charset=utf-8", "-entry-codes.csv",
 		&huma.Schema{Type: huma.TypeString}, func(ctx context.Context, w io.Writer, id string) error {
 			return s.app.ExportEntryCodes(ctx, w, id, !readOnly(ctx))
 		})
@@ -54,24 +54,30 @@ type entrantParams struct {
 	User string `path:"user"`
 }
 
-// lotteryFile registers a route that replies with a file, named after the lottery, which may be too large to buffer.
-func (s *Server) lotteryFile(op huma.Operation, mediaType, ending string, schema *huma.Schema, write func(context.Context, io.Writer, string) error) {
+// handleLotteryFile registers a route that replies with a file, named after the lottery, which may be too large to buffer.
+func handleLotteryFile(r routes, op huma.Operation, mediaType, ending string, schema *huma.Schema, write func(context.Context, io.Writer, string) error) {
+	op.Parameters = []*huma.Param{{Name: "id", In: "path", Required: true, Schema: &huma.Schema{Type: huma.TypeString}}}
 	op.Responses = map[string]*huma.Response{"200": {Description: "The file", Content: map[string]*huma.MediaType{mediaType: {Schema: schema}}}}
-	huma.Register(s.api, op, func(_ context.Context, in *LotteryParam) (*huma.StreamResponse, error) {
-		return &huma.StreamResponse{Body: func(stream huma.Context) {
-			c := humagin.Unwrap(stream)
-			c.Header("Content-Type", mediaType)
-			c.Header("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": in.ID + ending}))
-			if err := write(c.Request.Context(), c.Writer, in.ID); err != nil {
-				problem := s.problemOf(err)
-				if c.Writer.Written() {
-					panic(http.ErrAbortHandler) // so that it cannot pass for a whole file
-				}
-				c.Header("Content-Disposition", "")
-				writeProblem(c, problem)
-			}
-		}}, nil
+	r.handleStream(op, func(c *gin.Context) {
+		id := c.Param("id")
+		r.sendFile(c, id+ending, mediaType, func(w io.Writer) error { return write(c.Request.Context(), w, id) })
 	})
+}
+
+// sendFile replies with what write writes, as a download.
+func (s *Server) sendFile(c *gin.Context, name, mediaType string, write func(io.Writer) error) {
+	c.Header("Content-Type", mediaType)
+	c.Header("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": name}))
+	err := write(c.Writer)
+	if err == nil {
+		return
+	}
+	problem := s.problemOf(err)
+	if c.Writer.Written() {
+		panic(http.ErrAbortHandler) // the reply gets no last chunk, so it cannot pass for a whole file
+	}
+	c.Header("Content-Disposition", "")
+	writeProblem(c, problem)
 }
 
 func (s *Server) listLotteries(ctx context.Context, in *PageParams) (venn.List[lottery.Lottery], error) {

@@ -26,6 +26,7 @@ var suites = map[string]suite{
 	"count":      {runCount, true},
 	"latency":    {runLatency, false},
 	"lists":      {runLists, false},
+	"lottery":    {runLottery, false},
 	"memory":     {runMemory, true},
 	"pipelines":  {runPipelines, true},
 	"roundtrips": {runRoundTrips, false},

@@ -36,6 +36,9 @@ type commandLine struct {
 	Recommend recommendCmd `cmd:"" help:"Rank items, tags, accounts to follow, and similar users and items."`
 	Graph     graphCmd     `cmd:"" help:"Keep follows and blocks."`
 
+	Lottery lotteryCmd `cmd:"" help:"Run prize draws that anyone can verify."`
+	Verify  verifyCmd  `cmd:"" help:"Recompute a draw from its receipt, with no store and no network."`
+
 	Check   checkCmd   `cmd:"" help:"Confirm that both directions of every relation agree."`
 	Backup  backupCmd  `cmd:"" help:"Copy the whole store to one file."`
 	Restore restoreCmd `cmd:"" help:"Fill a new store, on any backend, from a backup."`
