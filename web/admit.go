@@ -10,6 +10,8 @@ import (
 	"time"
 
 	"github.com/gin-gonic/gin"
+
+	"github.com/vennkit/venn/internal/fault"
 )
 
 const (
@@ -86,6 +88,15 @@ func (b *steadyBody) Read(p []byte) (int, error) {
 
 // limitRead gives a JSON read its time limit. Writes and streams have none: each call they
 // make to the backend is bounded, and stopping a large one midway would help nobody.
-func (s *Server) limitRead(ctx context.Context) (context.Context, context.CancelFunc) {
-	return context.WithTimeout(ctx, cmp.Or(s.opts.ReadTimeout, defaultReadTimeout))
+func limitRead[In, Out any](s *Server, read func(context.Context, *In) (Out, error)) func(context.Context, *In) (Out, error) {
+	limit := cmp.Or(s.opts.ReadTimeout, defaultReadTimeout)
+	return func(ctx context.Context, in *In) (Out, error) {
+		ctx, cancel := context.WithTimeout(ctx, limit)
+		defer cancel()
+		out, err := read(ctx, in)
+		if err != nil && errors.Is(ctx.Err(), context.DeadlineExceeded) {
+			err = fault.Unavailable("the request took longer than "+limit.String(), err)
+		}
+		return out, err
+	}
 }

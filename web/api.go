@@ -59,12 +59,10 @@ type reply[T any] struct{ Body T }
 // handle registers a route that replies 200 with fn's result as JSON.
 func handle[In, Out any](r routes, route, summary string, fn func(context.Context, *In) (Out, error)) {
 	op := r.operation(route, summary)
+	if op.Method == http.MethodGet {
+		fn = limitRead(r.Server, fn)
+	}
 	huma.Register(r.api, op, func(ctx context.Context, in *In) (*reply[Out], error) {
-		if op.Method == http.MethodGet {
-			var cancel context.CancelFunc
-			ctx, cancel = r.limitRead(ctx)
-			defer cancel()
-		}
 		out, err := fn(ctx, in)
 		if err != nil {
 			return nil, r.problemOf(err)

@@ -139,7 +139,7 @@ func TestLargeKeysSurvive64Partitions(t *testing.T) {
 
 // moveThrough moves a store to the target and back, and compares it with the original.
 func moveThrough(t *testing.T, target storetest.Target, users int) {
-	source := storetest.On(t, "redis", 1).Open(t)
+	source := storetest.On(t, "engine", 1).Open(t)
 	fill(t, source, ids(users))
 	check(t, restore(t.Context(), target, bytes.NewReader(take(t, source))))
 	s := target.Open(t)
@@ -148,7 +148,7 @@ func moveThrough(t *testing.T, target storetest.Target, users int) {
 	if err != nil || !slices.Equal(names, ids(50)) || !s.Client.HExists(t.Context(), s.Owned("basket", "a:b"), "pot").Val() {
 		t.Errorf("keys are not where their owners are: %q, %v", names, err)
 	}
-	back := storetest.On(t, "redis", 1)
+	back := storetest.On(t, "engine", 1)
 	check(t, restore(t.Context(), back, bytes.NewReader(take(t, s))))
 	if diff := cmp.Diff(contents(t, source), contents(t, back.Open(t))); diff != "" {
 		t.Errorf("(-want +got):\n%.2000s", diff)
@@ -215,11 +215,11 @@ func TestRestoreLeavesAStoreWithDataAlone(t *testing.T) {
 }
 
 func TestInterruptedRestoreIsNotServed(t *testing.T) {
-	large := storetest.On(t, "redis", 1).Open(t)
+	large := storetest.On(t, "engine", 1).Open(t)
 	check(t, large.Scatter(t.Context(), "HSET", large.SplitKey("notes"), ids(6000), slices.Repeat([]string{strings.Repeat("x", 500)}, 6000)))
 	file := take(t, large)
 
-	target := storetest.On(t, "redis", 1)
+	target := storetest.On(t, "engine", 1)
 	running := target.Open(t)
 	go running.Watch(t.Context())
 	count := func() error { return running.Client.SCard(t.Context(), running.Roster(store.Users, 0)).Err() }
@@ -270,13 +270,13 @@ func (m *meddler) Write(p []byte) (int, error) {
 }
 
 func TestUserDeletedDuringTheBackupLeavesNothing(t *testing.T) {
-	s := storetest.On(t, "redis", 1).Open(t)
+	s := storetest.On(t, "engine", 1).Open(t)
 	fill(t, s, ids(3))
 	// Global keys are copied after the edges.
 	check(t, s.Client.Set(t.Context(), s.Meta("large"), strings.Repeat("x", 3<<20), 0).Err())
 	file := &meddler{meddle: func() { check(t, s.Erase(t.Context(), store.Users, "u1")) }}
 	_, err := backup.Write(t.Context(), s, file)
-	target := storetest.On(t, "redis", 1)
+	target := storetest.On(t, "engine", 1)
 	check(t, err, restore(t.Context(), target, file))
 	if diff := cmp.Diff(contents(t, s), contents(t, target.Open(t))); diff != "" {
 		t.Errorf("%.2000s", diff)

@@ -60,19 +60,38 @@ func Launch(port int, build func(dir string) *exec.Cmd) (*Server, error) {
 		return nil, err
 	}
 	server := &Server{Addr: net.JoinHostPort("127.0.0.1", strconv.Itoa(port)), Dir: dir, Cmd: build(dir)}
-	var output strings.Builder
-	server.Cmd.Stdout, server.Cmd.Stderr = &output, &output
-	if err := server.Cmd.Start(); err != nil {
+	if err := server.run(); err != nil {
 		_ = os.RemoveAll(dir)
 		return nil, err
 	}
+	return server, nil
+}
+
+func (s *Server) run() error {
+	var output strings.Builder
+	s.Cmd.Stdout, s.Cmd.Stderr = &output, &output
+	if err := s.Cmd.Start(); err != nil {
+		return err
+	}
 	for deadline := time.Now().Add(startPatience); time.Now().Before(deadline); time.Sleep(5 * time.Millisecond) {
-		if conn, err := net.Dial("tcp", server.Addr); err == nil {
-			return server, conn.Close()
+		if conn, err := net.Dial("tcp", s.Addr); err == nil {
+			return conn.Close()
 		}
 	}
-	server.Stop()
-	return nil, fmt.Errorf("%s did not start:\n%s", server.Cmd.Path, &output)
+	s.kill()
+	return fmt.Errorf("%s did not start:\n%s", s.Cmd.Path, &output)
+}
+
+func (s *Server) kill() {
+	_ = s.Cmd.Process.Kill()
+	_ = s.Cmd.Wait()
+}
+
+// Restart kills the server and runs it again, on the same port and directory.
+func (s *Server) Restart() error {
+	s.kill()
+	s.Cmd = exec.Command(s.Cmd.Path, s.Cmd.Args[1:]...)
+	return s.run()
 }
 
 // URL returns the server's redis:// URL.
@@ -80,8 +99,7 @@ func (s *Server) URL() string { return "redis://" + s.Addr }
 
 // Stop kills the server and removes its directory.
 func (s *Server) Stop() {
-	_ = s.Cmd.Process.Kill()
-	_ = s.Cmd.Wait()
+	s.kill()
 	_ = os.RemoveAll(s.Dir)
 }
 
