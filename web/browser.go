@@ -45,6 +45,7 @@ func (s *Server) browserRoutes() {
 			return problem.Status, problem.Detail
 		},
 	})
+	s.consoleRoutes()
 	s.pages.Mount(s.router, s.router.Group("", s.requireLogin))
 	s.router.GET("/static/*file", serveStatic)
 	s.router.GET("/login", s.showLogin)

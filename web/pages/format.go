@@ -7,6 +7,7 @@ import (
 	"html/template"
 	"net/url"
 	"strings"
+	"time"
 	"unicode"
 	"unicode/utf8"
 
@@ -20,12 +21,17 @@ const inks = 5
 
 var functions = template.FuncMap{
 	"number":    number,
+	"big":       humanize.Comma,
 	"count":     count,
 	"percent":   percent,
 	"sentence":  sentence,
 	"initials":  initials,
 	"path":      pathOf,
 	"audience":  audienceURL,
+	"tagged":    tagURL,
+	"stock":     totalStock,
+	"past":      func(t time.Time) bool { return t.Before(time.Now()) },
+	"stamp":     func(t time.Time) string { return t.UTC().Format(time.RFC3339) },
 	"quote":     query.Quote,
 	"ago":       humanize.Time,
 	"shorten":   shorten,
@@ -116,3 +122,5 @@ func pathOf(segments ...any) string {
 
 // audienceURL is the Segments page for a query.
 func audienceURL(text string) string { return "/segments?q=" + url.QueryEscape(text) }
+
+func tagURL(tag string) string { return audienceURL(query.Quote(tag)) }

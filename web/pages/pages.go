@@ -55,7 +55,16 @@ func (s *Site) Mount(public, private gin.IRoutes) {
 	private.GET("/jobs", s.page("jobs", s.jobs))
 	private.GET("/jobs/:id", s.page("job", s.job))
 	private.GET("/docs", s.page("docs", s.docs))
-	_ = public
+	private.GET("/console", s.page("console", s.console))
+	private.GET("/items", s.page("items", s.items))
+	private.GET("/items/:id", s.page("item", s.item))
+	private.GET("/lotteries", s.page("lotteries", s.lotteries))
+	private.GET("/lotteries/:id", s.page("lottery", s.lottery))
+	private.GET("/lotteries/:id/stage", s.page("stage", s.stage))
+	private.GET("/lotteries/:id/terms", s.page("lottery-setup", s.lotterySetup))
+	private.GET("/new-lottery", s.page("lottery-setup", s.lotterySetup))
+	public.GET("/draws/:id", s.pageOr("lost", "draw", s.draw))
+	public.GET("/draws/:id/receipt", s.publicReceipt)
 }
 
 // Login renders the login form, which leads to the path next.
@@ -95,14 +104,18 @@ func (s *Site) pageOr(errorPage, name string, load func(request) (any, error)) g
 	return func(c *gin.Context) {
 		data, err := load(request{c.Request.Context(), c.Request.URL.Query(), c.Param("id")})
 		if err != nil {
-			status, message := s.host.Explain(err)
-			s.render(c, status, errorPage, failure{status, message})
+			s.fail(c, errorPage, err)
 		} else if target, ok := data.(redirect); ok {
 			c.Redirect(http.StatusSeeOther, string(target))
 		} else {
 			s.render(c, http.StatusOK, name, data)
 		}
 	}
+}
+
+func (s *Site) fail(c *gin.Context, errorPage string, err error) {
+	status, message := s.host.Explain(err)
+	s.render(c, status, errorPage, failure{status, message})
 }
 
 // frame is what every template receives.
@@ -116,7 +129,13 @@ type frame struct {
 }
 
 // Section is the first part of the path, which the navigation marks.
-func (f frame) Section() string { return strings.Split(f.url.Path, "/")[1] }
+func (f frame) Section() string {
+	if f.url.Path == "/new-lottery" {
+		return "lotteries"
+	}
+	section, _, _ := strings.Cut(strings.TrimPrefix(f.url.Path, "/"), "/")
+	return section
+}
 
 // Param returns a query parameter.
 func (f frame) Param(name string) string { return f.url.Query().Get(name) }

@@ -1,10 +1,11 @@
 // What every page does.
 
-import { complete, tagOptions } from "./complete.js";
+import { complete, namesFor } from "./complete.js";
 import { findAll, on } from "./dom.js";
 import { toast } from "./feedback.js";
 import "./forms.js";
 import { localiseDates } from "./live.js";
+import { quote } from "./query-text.js";
 
 const YEAR_SECONDS = 365 * 24 * 3600;
 
@@ -26,8 +27,13 @@ on("click", "[data-copy]", HTMLElement, async ({ dataset: { copy = "" } }) => {
 
 localiseDates();
 
-for (const field of findAll("input[data-complete=tag]", HTMLInputElement)) {
-  complete(field, (signal) => tagOptions(field.value, signal), (tag) => (field.value = tag));
+for (const field of findAll("input[data-complete]", HTMLInputElement)) {
+  const { complete: kind = "" } = field.dataset;
+  const isQuery = kind === "query";
+  complete(field, (signal) => namesFor(isQuery ? "tag" : kind, field.value, signal), (name) => {
+    field.value = isQuery ? quote(name) : name;
+    field.dispatchEvent(new Event("change", { bubbles: true }));
+  });
 }
 for (const field of findAll("input[data-zone]", HTMLInputElement)) {
   field.defaultValue ||= Intl.DateTimeFormat().resolvedOptions().timeZone;

@@ -1,8 +1,7 @@
 // The click-together form of a query: groups of conditions, each of which can be turned round.
 
-import { complete } from "./complete.js";
+import { complete, namesFor } from "./complete.js";
 import { el, find, icon } from "./dom.js";
-import { namesFor } from "./query-box.js";
 import { write } from "./query-text.js";
 
 /** @import { QueryNode } from "./query-text.js" */

@@ -16,10 +16,27 @@ const MOST_OPTIONS = 8;
  * @param {AbortSignal} signal
  * @returns {Promise<Option[]>}
  */
-export async function tagOptions(prefix, signal) {
+async function tagOptions(prefix, signal) {
   /** @type {{items: {tag: string, users: number}[]}} */
   const { items } = await call("GET", route`/tags?sort=users&limit=${MOST_OPTIONS}&prefix=${prefix}`, { signal });
   return items.map(({ tag, users }) => ({ label: tag, note: number(users) }));
+}
+
+/**
+ * The names that a kind of condition can take, of those that start with or hold the typed text.
+ * @param {string} kind
+ * @param {string} typed
+ * @param {AbortSignal} signal
+ * @returns {Promise<Option[]>}
+ */
+export async function namesFor(kind, typed, signal) {
+  /** @param {string} path @returns {Promise<{id?: string, name?: string, title?: string}[]>} */
+  const list = async (path) => (await call("GET", path, { signal })).items;
+  if (kind === "tag") return tagOptions(typed, signal);
+  if (kind === "liked") return (await list(route`/items?limit=${MOST_OPTIONS}&search=${typed}`)).map(({ id = "", title }) => ({ label: title || id, note: id, value: id }));
+  const path = { segment: "/segments", entrants: "/lotteries", winners: "/lotteries" }[kind];
+  const names = path ? (await list(`${path}?limit=200`)).map(({ id, name }) => name ?? id ?? "") : [];
+  return names.filter((name) => name.toLowerCase().includes(typed.toLowerCase())).map((label) => ({ label }));
 }
 
 let lists = 0;

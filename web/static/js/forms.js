@@ -63,11 +63,11 @@ async function send(form) {
   /** @param {string} text @param {Record<string, any>} known */
   const inText = (text, known) =>
     text.replace(PLACEHOLDER, (whole, name) => (typeof known[name] === "number" ? number(known[name]) : known[name] ?? whole));
-  /** @param {string} url */
-  const inURL = (url) =>
+  /** @param {string} url @param {Record<string, any>} [known] */
+  const inURL = (url, known = values) =>
     url.replace(PLACEHOLDER, (_, name) => {
-      if (values[name] === undefined) throw new Error("Fill in every required field.");
-      return encodeURIComponent(values[name].trim());
+      if (known[name] === undefined) throw new Error("Fill in every required field.");
+      return encodeURIComponent(known[name].trim());
     });
   for (const [, name] of api.matchAll(PLACEHOLDER)) delete body[name];
   const [method, path] = inURL(api).split(" ");
@@ -75,8 +75,9 @@ async function send(form) {
   const mustAsk = confirm && (!taken || (await exists(inURL(taken))));
   if (mustAsk && !(await confirmed(inText(confirm, values), consequence))) return;
   const reply = await call(method, path, { body: Object.keys(body).length > 0 ? body : undefined });
-  const message = inText(done, { ...reply, ...values });
-  if (then) return leaveFor(inURL(then), message);
+  const known = { ...values, ...reply };
+  const message = inText(done, known);
+  if (then) return leaveFor(inURL(then, known), message);
   form.closest("dialog")?.close();
   form.reset();
   await refresh();
@@ -95,6 +96,12 @@ export async function exists(path) {
   }
 }
 
+/** @param {string} stamp an RFC 3339 time, or "" @returns {string} the same for a datetime-local field */
+export function localTime(stamp) {
+  const time = new Date(stamp);
+  return stamp && new Date(time.getTime() - time.getTimezoneOffset() * 60_000).toISOString().slice(0, 16);
+}
+
 /** @param {HTMLElement} opener */
 function openDialog(opener) {
   const dialog = find(`#${opener.dataset.dialog}`, HTMLDialogElement);
@@ -106,14 +113,14 @@ function openDialog(opener) {
     const value = opener.getAttribute(`data-set-${field.name}`);
     if (value === null) continue;
     if (field instanceof HTMLInputElement && field.type === "checkbox") field.checked = value === "true";
-    else field.value = value;
+    else field.value = field.type === "datetime-local" ? localTime(value) : value;
   }
   for (const slot of findAll("[data-shows]", HTMLElement, dialog)) slot.textContent = opener.getAttribute(`data-set-${slot.dataset.shows}`);
   dialog.showModal();
 }
 
 /** @param {HTMLFormElement} form */
-export function queryOf(form) {
+function queryOf(form) {
   const params = new URLSearchParams();
   for (const [name, value] of new FormData(form)) if (value) params.append(name, String(value));
   return params;

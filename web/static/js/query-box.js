@@ -1,7 +1,6 @@
 // The query box: a text area over a coloured copy of its text, with completion.
 
-import { call, route } from "./api.js";
-import { complete, tagOptions } from "./complete.js";
+import { complete, namesFor } from "./complete.js";
 import { el, find } from "./dom.js";
 import { quote, tokenise, unquote } from "./query-text.js";
 
@@ -9,23 +8,6 @@ import { quote, tokenise, unquote } from "./query-text.js";
 
 const FUNCTIONS = ["segment(", "atleast(", "liked(", "followers(", "following(", "entrants(", "winners(", "sample(", "untagged()", "all()"];
 const OPERATORS = ["AND", "OR", "AND NOT"];
-
-/**
- * The names that a kind of condition can take, of those that start with or hold the typed text.
- * @param {string} kind
- * @param {string} typed
- * @param {AbortSignal} signal
- * @returns {Promise<Option[]>}
- */
-export async function namesFor(kind, typed, signal) {
-  /** @param {string} path @returns {Promise<{id?: string, name?: string, title?: string}[]>} */
-  const list = async (path) => (await call("GET", path, { signal })).items;
-  if (kind === "tag") return tagOptions(typed, signal);
-  if (kind === "liked") return (await list(route`/items?limit=8&search=${typed}`)).map(({ id = "", title }) => ({ label: title || id, note: id, value: id }));
-  const path = { segment: "/segments", entrants: "/lotteries", winners: "/lotteries" }[kind];
-  const names = path ? (await list(`${path}?limit=200`)).map(({ id, name }) => name ?? id ?? "") : [];
-  return names.filter((name) => name.toLowerCase().includes(typed.toLowerCase())).map((label) => ({ label }));
-}
 
 export class QueryBox {
   #field;
