@@ -68,6 +68,8 @@ type App struct {
 	Recommend *recommend.Service
 	Social    *social.Service
 	Lotteries *lottery.Service
+	// Sandbox is for trying commands. It is no part of the store.
+	Sandbox Sandbox
 
 	store  *store.Store
 	orders *orders.History
@@ -120,9 +122,9 @@ func (a *App) wire() {
 
 // Close releases the store. Every write that returned is already durable.
 func (a *App) Close() error {
-	var err error
+	err := a.Sandbox.Close()
 	if a.store != nil {
-		err = a.store.Close()
+		err = errors.Join(err, a.store.Close())
 	}
 	if a.dir != nil {
 		err = errors.Join(err, a.dir.close())

@@ -18,10 +18,14 @@ type serveCmd struct {
 	engineFlags
 	Token     string `help:"The API token, login and Redis password (default: generated and kept in the data directory)."`
 	ReadToken string `help:"A second token that can change nothing."`
+	Demo      bool   `help:"Serve a generated shop from a temporary directory, and leave your own store alone."`
 	logFlags
 }
 
 func (c *serveCmd) Run(ctx context.Context) error {
+	if c.Demo {
+		return c.serveDemo(ctx)
+	}
 	opts := c.options()
 	opts.Dir, opts.Exclusive, opts.MaxMemory = cmp.Or(opts.Dir, venn.DefaultDir), true, int64(c.MaxMemory)
 	return withApp(ctx, opts, func(app *venn.App) error { return c.serve(ctx, app, opts.Dir) })
@@ -37,7 +41,7 @@ func (c *serveCmd) serve(ctx context.Context, app *venn.App, dir string) (err er
 		tokenSource = "in " + path
 	}
 	handler, err := web.New(app, web.Options{
-		Token: c.Token, ReadToken: c.ReadToken, PublicURL: c.PublicURL,
+		Token: c.Token, ReadToken: c.ReadToken, PublicURL: c.PublicURL, Demo: c.Demo,
 		TrustedProxies: c.TrustedProxies, MaxRequests: c.MaxRequests, ReadTimeout: c.RequestTimeout,
 	})
 	if err != nil {

@@ -56,6 +56,7 @@ func (s *Site) Mount(public, private gin.IRoutes) {
 	private.GET("/jobs/:id", s.page("job", s.job))
 	private.GET("/docs", s.page("docs", s.docs))
 	private.GET("/console", s.page("console", s.console))
+	private.GET("/import", s.page("import", func(request) (any, error) { return nil, nil }))
 	private.GET("/items", s.page("items", s.items))
 	private.GET("/items/:id", s.page("item", s.item))
 	private.GET("/lotteries", s.page("lotteries", s.lotteries))
