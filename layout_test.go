@@ -13,10 +13,15 @@ var mayImport = map[string][]string{
 	"internal/fault":  {},
 	"internal/table":  {"internal/fault"},
 	"internal/store":  {"internal/fault"},
-	"tagging":         {"internal/fault", "internal/store"},
-	"lottery":         {"internal/fault", "internal/store"},
-	"social":          {"internal/fault", "internal/store"},
+	"internal/rank":   {"internal/fault", "internal/store"},
+	"internal/backup": {"internal/fault", "internal/store"},
+	"tagging":         {"internal/fault", "internal/store", "internal/backup", "internal/rank"},
+	"lottery":         {"internal/fault", "internal/store", "internal/backup"},
+	"social":          {"internal/fault", "internal/store", "internal/rank"},
 }
+
+// engineUsers are the front door, and the tools that test and time the engine.
+var engineUsers = []string{".", "internal/storetest", "cmd/bench"}
 
 // partOf returns the part that a package belongs to, such as "tagging" or "internal/store", or "." for the root.
 func partOf(pkg string) (part string, ours bool) {
@@ -48,7 +53,7 @@ func TestImportsRunOneWay(t *testing.T) {
 			switch {
 			case restricted && !slices.Contains(allowed, to),
 				to == "web" && !strings.HasPrefix(from, "cmd/"),
-				to == "internal/engine" && from != "." && from != "internal/storetest":
+				to == "internal/engine" && !slices.Contains(engineUsers, from):
 				t.Errorf("%s imports %s", packages[0], imported)
 			}
 		}

@@ -40,7 +40,7 @@ func tagName(rank int) string { return "tag" + strconv.Itoa(rank) }
 // follows a Zipf law. It is the same on every call. The slice is reused.
 func (b *bench) population() iter.Seq2[string, []string] {
 	return func(yield func(string, []string) bool) {
-		zipf := rand.NewZipf(rand.New(rand.NewPCG(b.Seed, 0)), 1.1, 3, tagCount-1)
+		zipf := rand.NewZipf(rand.New(rand.NewPCG(b.Seed, 0)), b.Skew, 3, tagCount-1)
 		names := make([]string, tagCount)
 		for rank := range names {
 			names[rank] = tagName(rank)

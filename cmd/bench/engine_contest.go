@@ -107,16 +107,8 @@ func (c *contest) compare(ctx context.Context, work string, u unit, measure func
 	return report(work, u, results[0], results[1:]...)
 }
 
-// repeated times work for the set number of rounds, and more often if it is quick.
 func (c *contest) repeated(s *server, work func() (any, error)) (result, error) {
-	r, err := timed(s.name, c.Rounds, work)
-	if err != nil {
-		return r, err
-	}
-	if times := min(int(0.1/r.median()), 500); times > c.Rounds {
-		return timed(s.name, times, work)
-	}
-	return r, nil
+	return c.repeatedUpTo(500, s.name, work)
 }
 
 // time compares the round trip of one command.

@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"fmt"
-	"net"
 	"os/exec"
 	"strconv"
 	"strings"
@@ -63,19 +62,13 @@ func (s *server) residentBytes(ctx context.Context) (float64, error) {
 }
 
 func (s *server) restart(ctx context.Context) error {
-	if err := s.Cmd.Process.Kill(); err != nil {
-		return err
-	}
-	_ = s.Cmd.Wait()
-	s.Cmd = exec.Command(s.Cmd.Path, s.Cmd.Args[1:]...)
-	if err := s.Cmd.Start(); err != nil {
+	if err := s.Restart(); err != nil {
 		return err
 	}
 	ctx, cancel := context.WithTimeout(ctx, 5*time.Minute)
 	defer cancel()
 	for ; ctx.Err() == nil; time.Sleep(5 * time.Millisecond) {
-		// The client would back off after a refused connection.
-		if conn, err := new(net.Dialer).DialContext(ctx, "tcp", s.Addr); err == nil && conn.Close() == nil && s.client.DBSize(ctx).Err() == nil {
+		if s.client.DBSize(ctx).Err() == nil {
 			return nil
 		}
 	}
@@ -116,8 +109,7 @@ func runLatency(ctx context.Context, b *bench) error {
 		}
 		fmt.Printf("\nDurable SADD %s\n", busy.name)
 		for _, r := range results {
-			fmt.Printf("  %-26s median %s, p99 %s, worst %s (n=%d)\n",
-				r.name, formatSeconds(r.median()), formatSeconds(r.quantile(0.99)), formatSeconds(r.quantile(1)), len(r.samples))
+			printLatency(r.name, r)
 		}
 	}
 	return nil

@@ -23,19 +23,22 @@ type suite struct {
 }
 
 var suites = map[string]suite{
-	"count":      {runCount, true},
-	"latency":    {runLatency, false},
-	"lists":      {runLists, false},
-	"lottery":    {runLottery, false},
-	"memory":     {runMemory, true},
-	"pipelines":  {runPipelines, true},
-	"roundtrips": {runRoundTrips, false},
-	"sets":       {runSets, true},
-	"shapes":     {runShapes, false},
-	"similar":    {runSimilar, true},
-	"writes":     {runWrites, true},
-	"import":     {runImport, true},
-	"export":     {runExport, false},
+	"count":             {runCount, true},
+	"features":          {runFeatures, false},
+	"features-on-redis": {runFeaturesOnRedis, false},
+	"mixed":             {runMixed, false},
+	"latency":           {runLatency, false},
+	"lists":             {runLists, false},
+	"lottery":           {runLottery, false},
+	"memory":            {runMemory, true},
+	"pipelines":         {runPipelines, true},
+	"roundtrips":        {runRoundTrips, false},
+	"sets":              {runSets, true},
+	"shapes":            {runShapes, false},
+	"similar":           {runSimilar, true},
+	"writes":            {runWrites, true},
+	"import":            {runImport, true},
+	"export":            {runExport, false},
 }
 
 type speedCmd struct {

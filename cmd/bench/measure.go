@@ -60,6 +60,24 @@ func timed[T any](name string, times int, work func() (T, error)) (result, error
 	return r, nil
 }
 
+// repeatedUpTo times work for the set number of rounds, and up to most times if it is quick.
+func (b *bench) repeatedUpTo(most int, name string, work func() (any, error)) (result, error) {
+	const enough = 0.1 // seconds
+	r, err := timed(name, b.Rounds, work)
+	if err != nil {
+		return r, err
+	}
+	if times := min(int(enough/r.median()), most); times > b.Rounds {
+		return timed(name, times, work)
+	}
+	return r, nil
+}
+
+func printLatency(name string, r result) {
+	fmt.Printf("  %-26s median %s, p99 %s, worst %s (n=%d)\n",
+		name, formatSeconds(r.median()), formatSeconds(r.quantile(0.99)), formatSeconds(r.quantile(1)), len(r.samples))
+}
+
 // report prints each contender's median and spread (10th to 90th percentile),
 // and Venn's ratio to the best peer. It fails if their answers differ.
 func report(work string, u unit, venn result, peers ...result) error {

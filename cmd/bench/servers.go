@@ -17,14 +17,18 @@ import (
 // token is the token and Redis password of the `venn serve` processes that the benchmarks start.
 const token = "benchmark-token"
 
+var peerPrograms = []redisproc.Program{redisproc.Redis, redisproc.Valkey}
+
 // bench holds a run's settings and the servers that the current suite has started.
 type bench struct {
-	Users   int    `help:"How many users the data has." default:"1000000"`
-	Rounds  int    `help:"How many times each measurement is taken." default:"5"`
-	Seed    uint64 `help:"Seeds the generated data." default:"1"`
-	IDs     string `name:"ids" help:"The shape of user ids." enum:"dense,shop,email" default:"shop"`
-	NoPeers bool   `help:"Measure Venn alone."`
-	Binary  string `help:"The venn executable (default: built from this module)." type:"existingfile"`
+	Users    int           `help:"How many users the data has." default:"1000000"`
+	Rounds   int           `help:"How many times each measurement is taken." default:"5"`
+	Seed     uint64        `help:"Seeds the generated data." default:"1"`
+	IDs      string        `name:"ids" help:"The shape of user ids." enum:"dense,shop,email" default:"shop"`
+	Skew     float64       `help:"The exponent of the Zipf law that tags' popularity follows; above 1." default:"1.1"`
+	Duration time.Duration `help:"How long the mixed load runs." default:"10m"`
+	NoPeers  bool          `help:"Measure Venn alone."`
+	Binary   string        `help:"The venn executable (default: built from this module)." type:"existingfile"`
 
 	buildDir string
 	servers  []*server
@@ -52,22 +56,27 @@ func (b *bench) peers(ctx context.Context) ([]*server, error) {
 		return nil, nil
 	}
 	var peers []*server
-	for _, program := range []redisproc.Program{redisproc.Redis, redisproc.Valkey} {
-		process, err := program.Start("--appendonly", "yes", "--appendfsync", "always")
+	for _, program := range peerPrograms {
+		peer, err := b.peer(ctx, program)
 		if err != nil {
-			return nil, fmt.Errorf("%w; install it, name it in %s, or pass --no-peers", err, program.Variable)
-		}
-		peer := b.adopt("", process, "")
-		info := peer.client.InfoMap(ctx, "server")
-		if peer.name = "Redis " + info.Item("Server", "redis_version"); program == redisproc.Valkey {
-			peer.name = "Valkey " + info.Item("Server", "valkey_version")
-		}
-		if err := info.Err(); err != nil {
 			return nil, err
 		}
 		peers = append(peers, peer)
 	}
 	return peers, nil
+}
+
+func (b *bench) peer(ctx context.Context, program redisproc.Program) (*server, error) {
+	process, err := program.Start("--appendonly", "yes", "--appendfsync", "always")
+	if err != nil {
+		return nil, fmt.Errorf("%w; install it, name it in %s, or pass --no-peers", err, program.Variable)
+	}
+	peer := b.adopt("", process, "")
+	info := peer.client.InfoMap(ctx, "server")
+	if peer.name = "Redis " + info.Item("Server", "redis_version"); program == redisproc.Valkey {
+		peer.name = "Valkey " + info.Item("Server", "valkey_version")
+	}
+	return peer, info.Err()
 }
 
 // engine starts `venn engine`.

@@ -78,18 +78,19 @@ func (s *Server) run() error {
 			return conn.Close()
 		}
 	}
-	s.kill()
+	s.Kill()
 	return fmt.Errorf("%s did not start:\n%s", s.Cmd.Path, &output)
 }
 
-func (s *Server) kill() {
+// Kill ends the server as kill -9 does, and keeps its directory.
+func (s *Server) Kill() {
 	_ = s.Cmd.Process.Kill()
 	_ = s.Cmd.Wait()
 }
 
 // Restart kills the server and runs it again, on the same port and directory.
 func (s *Server) Restart() error {
-	s.kill()
+	s.Kill()
 	s.Cmd = exec.Command(s.Cmd.Path, s.Cmd.Args[1:]...)
 	return s.run()
 }
@@ -99,7 +100,7 @@ func (s *Server) URL() string { return "redis://" + s.Addr }
 
 // Stop kills the server and removes its directory.
 func (s *Server) Stop() {
-	s.kill()
+	s.Kill()
 	_ = os.RemoveAll(s.Dir)
 }
 
