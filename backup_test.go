@@ -82,7 +82,7 @@ func TestBackupUnderLoadRestoresWhole(t *testing.T) {
 			source := openApp(t, storetest.On(t, move.from, move.partitions))
 			for _, file := range backUpUnderLoad(t, source) {
 				target := storetest.On(t, move.to, move.restored)
-				must(venn.Restore(t.Context(), venn.Options{RedisURL: target.URL, Prefix: target.Prefix, Partitions: target.Partitions}, file))
+				must(venn.Restore(t.Context(), optionsFor(target), file))
 				restored := openApp(t, target)
 				equal(t, len(must(restored.Check(t.Context(), false)).Problems), 0)
 				equal(t, must(restored.Segments.Count(t.Context(), "segment(members)")), busyUsers)

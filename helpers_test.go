@@ -11,9 +11,13 @@ import (
 
 func TestMain(m *testing.M) { storetest.Main(m) }
 
+func optionsFor(target storetest.Target) venn.Options {
+	return venn.Options{RedisURL: target.URL, Prefix: target.Prefix, Partitions: target.Partitions}
+}
+
 func openApp(t *testing.T, target storetest.Target) *venn.App {
 	t.Helper()
-	app, err := venn.Open(t.Context(), venn.Options{RedisURL: target.URL, Prefix: target.Prefix, Partitions: target.Partitions})
+	app, err := venn.Open(t.Context(), optionsFor(target))
 	if err != nil {
 		t.Fatal(err)
 	}
