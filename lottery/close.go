@@ -48,14 +48,7 @@ func (s *Service) loadSealed(ctx context.Context, id string) (*head, error) {
 		case h.Phase == phaseOpen:
 			err = s.update(ctx, h, "revision", h.Revision, "phase", phaseClosing, "closed_at", h.ClosesAt)
 		default:
-			// Many callers share the work, so no one caller's context may cancel it.
-			sealed := s.sealing.DoChan(h.SeedHash, func() (any, error) { return nil, s.seal(context.WithoutCancel(ctx), h) })
-			select {
-			case result := <-sealed:
-				err = result.Err
-			case <-ctx.Done():
-				err = fault.Unavailable("the lottery is still closing; repeat the request", ctx.Err())
-			}
+			err = s.finishPhase(ctx, h, s.seal)
 		}
 		if err != nil {
 			return nil, err
@@ -69,9 +62,14 @@ func (s *Service) seal(ctx context.Context, h *head) error {
 	if err != nil {
 		return err
 	}
+	weighted, err := s.store.Client.HLen(ctx, s.key(h.id, ticketsKey)).Result()
+	if err != nil {
+		return err
+	}
 	pages := paginate(all, h.CodeKey)
 	list := parsePages(pages, h.entrants)
-	if len(list.entries) != h.entrants {
+	// A scan that spans a failover or a slot's move can skip members without an error.
+	if len(list.entries) != h.entrants || len(all.tickets) != int(weighted) {
 		return errMoved
 	}
 	if stored, err := s.storePages(ctx, h, pages); !stored {

@@ -90,7 +90,7 @@ func (s *Service) deal(ctx context.Context, h *head, randomness string) (*head, 
 		case h.Phase == phaseClosed:
 			err = s.update(ctx, h, "phase", phaseClosed, "phase", phaseDealing, "randomness", randomness, "drawn_at", s.now().UnixMilli())
 		default:
-			err = s.storeSlots(ctx, h)
+			err = s.finishPhase(ctx, h, s.storeSlots)
 		}
 		if err == nil {
 			h, err = s.load(ctx, h.id)

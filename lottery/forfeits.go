@@ -35,6 +35,10 @@ func (s *Service) Replace(ctx context.Context, id string, slot int, entry string
 	if entry == "" {
 		return Winner{}, fault.Invalid("give the entry code of the winner who forfeits")
 	}
+	if err := s.replacing.Acquire(ctx, 1); err != nil {
+		return Winner{}, err
+	}
+	defer s.replacing.Release(1)
 	for {
 		h, err := s.load(ctx, id)
 		if err != nil {

@@ -138,6 +138,18 @@ func (s *Service) update(ctx context.Context, h *head, guard string, value any, 
 	return s.store.Run(ctx, updateScript, s.keys(h.id, headKey), append([]any{h.SeedHash, guard, value}, fields...)...).Err()
 }
 
+// finishPhase does the bulky writes of closing or dealing. Callers share the
+// work, so no one caller's context may cancel it.
+func (s *Service) finishPhase(ctx context.Context, h *head, work func(context.Context, *head) error) error {
+	done := s.finishing.DoChan(h.SeedHash+h.Phase, func() (any, error) { return nil, work(context.WithoutCancel(ctx), h) })
+	select {
+	case result := <-done:
+		return result.Err
+	case <-ctx.Done():
+		return fault.Unavailable("the lottery is still "+h.Phase+"; repeat the request", ctx.Err())
+	}
+}
+
 // awaitReplicas returns once a failover can no longer undo what h says.
 func (s *Service) awaitReplicas(ctx context.Context, h *head) error {
 	if err := s.store.AwaitReplicas(ctx, s.key(h.id, headKey)); err != nil {

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/redis/go-redis/v9"
+	"golang.org/x/sync/semaphore"
 	"golang.org/x/sync/singleflight"
 
 	"github.com/vennkit/venn/internal/fault"
@@ -37,9 +38,12 @@ const (
 
 // Service runs lotteries. Get one from venn.Open.
 type Service struct {
-	store   *store.Store
-	now     func() time.Time
-	sealing singleflight.Group
+	store *store.Store
+	now   func() time.Time
+	// Closing, the first draw and a replacement each hold the whole entry list in
+	// memory, so callers share the first two and take turns at the third.
+	finishing singleflight.Group
+	replacing *semaphore.Weighted
 
 	publicReceipt struct {
 		sync.Mutex
@@ -49,7 +53,9 @@ type Service struct {
 }
 
 // New returns the service for a store.
-func New(s *store.Store) *Service { return &Service{store: s, now: time.Now} }
+func New(s *store.Store) *Service {
+	return &Service{store: s, now: time.Now, replacing: semaphore.NewWeighted(1)}
+}
 
 // State is how far a lottery has come. It only moves forward.
 type State string

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/gin-gonic/gin"
+	"golang.org/x/sync/semaphore"
 
 	"github.com/vennkit/venn/internal/fault"
 )
@@ -20,6 +21,8 @@ const (
 	// A body up to smallBody is covered by the limit on requests; larger ones share bodyBudget.
 	smallBody  = 64 << 10
 	bodyBudget = 4 * maxBodyBytes
+	// entryBudget is how many lottery entries may be in memory for downloads, at about 150 bytes each.
+	entryBudget = 4_000_000
 )
 
 func refuseBusy(c *gin.Context, what string) {
@@ -61,12 +64,26 @@ func (s *Server) admitBody(c *gin.Context) {
 		}
 		size = maxBodyBytes
 	}
-	size = min(size, maxBodyBytes)
-	defer s.bodyBytes.Add(-size)
-	if s.bodyBytes.Add(size) > bodyBudget {
-		refuseBusy(c, "large requests")
+	spend(c, s.bodyBytes, min(size, maxBodyBytes), "large requests")
+}
+
+// admitEntries bounds the memory that downloads of lotteries' whole entry lists take together.
+func (s *Server) admitEntries(c *gin.Context) {
+	l, err := s.app.Lotteries.Get(c.Request.Context(), c.Param("id"))
+	if err != nil {
+		s.fail(c, err)
 		return
 	}
+	spend(c, s.entriesHeld, min(int64(l.Entrants), entryBudget), "large downloads")
+}
+
+// spend answers a request while it holds a share of a budget, or refuses it at once.
+func spend(c *gin.Context, budget *semaphore.Weighted, share int64, what string) {
+	if !budget.TryAcquire(share) {
+		refuseBusy(c, what)
+		return
+	}
+	defer budget.Release(share)
 	c.Next()
 }
 

@@ -58,7 +58,7 @@ type entrantParams struct {
 func handleLotteryFile(r routes, op huma.Operation, mediaType, ending string, schema *huma.Schema, write func(context.Context, io.Writer, string) error) {
 	op.Parameters = []*huma.Param{{Name: "id", In: "path", Required: true, Schema: &huma.Schema{Type: huma.TypeString}}}
 	op.Responses = map[string]*huma.Response{"200": {Description: "The file", Content: map[string]*huma.MediaType{mediaType: {Schema: schema}}}}
-	r.handleStream(op, func(c *gin.Context) {
+	r.handleStream(op, r.admitEntries, func(c *gin.Context) {
 		id := c.Param("id")
 		r.sendFile(c, id+ending, mediaType, func(w io.Writer) error { return write(c.Request.Context(), w, id) })
 	})

@@ -12,6 +12,7 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/gin-gonic/gin"
+	"golang.org/x/sync/semaphore"
 
 	"github.com/vennkit/venn"
 	"github.com/vennkit/venn/internal/fault"
@@ -47,8 +48,9 @@ type Server struct {
 	apiGroup *gin.RouterGroup
 	api      huma.API
 
-	inFlight, bodyBytes atomic.Int64
-	times               requestTimes
+	inFlight               atomic.Int64
+	bodyBytes, entriesHeld *semaphore.Weighted
+	times                  requestTimes
 
 	crossOrigin               http.CrossOriginProtection
 	pages                     *pages.Site
@@ -67,6 +69,7 @@ func New(app *venn.App, opts Options) (*Server, error) {
 		return nil, fault.Invalid("the read-only token must differ from the main token")
 	}
 	s := &Server{app: app, opts: opts, logger: cmp.Or(opts.Logger, slog.Default()), router: gin.New()}
+	s.bodyBytes, s.entriesHeld = semaphore.NewWeighted(bodyBudget), semaphore.NewWeighted(entryBudget)
 	s.router.UseEscapedPath, s.router.UnescapePathValues = true, false
 	s.router.RedirectTrailingSlash, s.router.HandleMethodNotAllowed = false, true
 	if err := s.router.SetTrustedProxies(opts.TrustedProxies); err != nil {

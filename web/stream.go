@@ -16,10 +16,10 @@ import (
 var ginPath = strings.NewReplacer("{", ":", "}", "")
 
 // handleStream registers a plain Gin route, for a body that is not one JSON value, and describes it.
-func (r routes) handleStream(op huma.Operation, handler gin.HandlerFunc) {
+func (r routes) handleStream(op huma.Operation, handlers ...gin.HandlerFunc) {
 	op.Responses["default"] = &huma.Response{Description: "Error", Content: map[string]*huma.MediaType{problemType: {Schema: schemaOf[Problem](r)}}}
 	r.api.OpenAPI().AddOperation(&op)
-	r.apiGroup.Handle(op.Method, ginPath.Replace(op.Path), handler)
+	r.apiGroup.Handle(op.Method, ginPath.Replace(op.Path), handlers...)
 }
 
 func schemaOf[T any](r routes) *huma.Schema {

@@ -23,7 +23,7 @@ func runLottery(ctx context.Context, b *bench) error {
 	if err != nil {
 		return err
 	}
-	if err := b.timeLotteries(ctx, app, nil); err != nil {
+	if err := b.timeLotteries(ctx, app); err != nil {
 		return err
 	}
 	peers, err := b.peers(ctx)
@@ -32,7 +32,7 @@ func runLottery(ctx context.Context, b *bench) error {
 			return err
 		}
 		app.name = "Venn on " + peer.name
-		if err := b.timeLotteries(ctx, app, peer); err != nil {
+		if err := b.timeLotteries(ctx, app); err != nil {
 			return err
 		}
 	}
@@ -60,7 +60,7 @@ func (w *stopwatch) time(step string, work func() error) {
 	}
 }
 
-func (b *bench) timeLotteries(ctx context.Context, app, backend *server) error {
+func (b *bench) timeLotteries(ctx context.Context, app *server) error {
 	for from := 0; from < b.Users; from += tagging.MaxUsers {
 		var users []string
 		for n := from; n < min(from+tagging.MaxUsers, b.Users); n++ {
@@ -72,13 +72,7 @@ func (b *bench) timeLotteries(ctx context.Context, app, backend *server) error {
 	}
 	w := &stopwatch{samples: map[string][]float64{}}
 	for round := 0; round < b.Rounds && w.err == nil; round++ {
-		if backend != nil {
-			w.err = backend.client.Do(ctx, "SLOWLOG", "RESET").Err()
-		}
 		b.timeLottery(ctx, app, w, fmt.Sprint("/lotteries/round", round))
-		if backend != nil && w.err == nil {
-			w.err = recordLongestCall(ctx, backend, w)
-		}
 	}
 	fmt.Printf("\n%s\n", app.name)
 	for _, step := range w.steps {
@@ -160,16 +154,5 @@ func (b *bench) verifyReceipt(ctx context.Context, app *server, path, commitment
 		return fmt.Errorf("the receipt has %d entries and %d winners", len(receipt.Entries), len(receipt.Winners))
 	}
 	_, err = receipt.Verify(lottery.Published{Commitment: commitment})
-	return err
-}
-
-// recordLongestCall reads the server's slow log, which by default has the calls over 10 ms.
-func recordLongestCall(ctx context.Context, backend *server, w *stopwatch) error {
-	calls, err := backend.client.SlowLogGet(ctx, -1).Result()
-	longest := 10 * time.Millisecond
-	for _, call := range calls {
-		longest = max(longest, call.Duration)
-	}
-	w.record("longest call (10 ms if none is longer)", longest.Seconds())
 	return err
 }

@@ -23,6 +23,7 @@ type suite struct {
 }
 
 var suites = map[string]suite{
+	"calls":             {runCalls, false},
 	"count":             {runCount, true},
 	"features":          {runFeatures, false},
 	"features-on-redis": {runFeaturesOnRedis, false},
@@ -31,6 +32,7 @@ var suites = map[string]suite{
 	"lists":             {runLists, false},
 	"lottery":           {runLottery, false},
 	"memory":            {runMemory, true},
+	"operations":        {runOperations, false},
 	"pipelines":         {runPipelines, true},
 	"roundtrips":        {runRoundTrips, false},
 	"sets":              {runSets, true},

@@ -185,12 +185,18 @@ func TestClusterSpreadsKeysAndNoticesALostNode(t *testing.T) {
 	if _, err := cluster.Primaries[0].Do("EXISTS", s.Meta("format")); err == nil {
 		t.Fatal("this test needs a node without the format record")
 	}
-	succeed(t, cluster.Primaries[0], "FLUSHALL")
+	if err := cluster.Primaries[0].Restart(); err != nil { // it keeps no data on disk
+		t.Fatal(err)
+	}
 	storetest.Eventually(t, func() error {
-		if n, err := s.Size(t.Context(), s.Reverses(store.Tags, "tea")...); !errors.Is(err, fault.ErrUnavailable) {
-			return fmt.Errorf("counted %d users with a node's data gone (%w)", n, err)
+		n, err := s.Size(t.Context(), s.Reverses(store.Tags, "tea")...)
+		if !errors.Is(err, fault.ErrUnavailable) {
+			t.Fatalf("counted %d users with a node's data gone (%v)", n, err)
 		}
-		return nil
+		if strings.Contains(err.Error(), "has lost its data") {
+			return nil
+		}
+		return err
 	})
 	wantRefusal(t, cluster.URL(), "has lost its data")
 

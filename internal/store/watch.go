@@ -124,6 +124,10 @@ func (s *Store) Watch(ctx context.Context) {
 			s.gate.Store(&cause)
 		default:
 			pause = outageInterval
+			if s.markers() != nil {
+				// A cluster node may come back empty, so nothing is served until its markers have been seen.
+				s.gate.Store(&unfitError{err})
+			}
 		}
 		if healthy && !wasHealthy {
 			s.Logger.Info("the store is available again")
