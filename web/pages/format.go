@@ -115,7 +115,11 @@ func initials(name string) string {
 func pathOf(segments ...any) string {
 	var path strings.Builder
 	for _, segment := range segments {
-		path.WriteString("/" + url.PathEscape(fmt.Sprint(segment)))
+		text := fmt.Sprint(segment)
+		if text == "." || text == ".." {
+			text += " " // a browser would resolve the dots, even escaped; the space is trimmed from any name
+		}
+		path.WriteString("/" + url.PathEscape(text))
 	}
 	return path.String()
 }

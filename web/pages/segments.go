@@ -2,6 +2,7 @@ package pages
 
 import (
 	"cmp"
+	"context"
 	"encoding/json"
 	"errors"
 	"strings"
@@ -9,6 +10,7 @@ import (
 	"github.com/vennkit/venn"
 	"github.com/vennkit/venn/internal/fault"
 	"github.com/vennkit/venn/tagging"
+	"github.com/vennkit/venn/tagging/recommend"
 	"github.com/vennkit/venn/tagging/segment"
 	"github.com/vennkit/venn/tagging/segment/query"
 )
@@ -33,6 +35,7 @@ type segmentsPage struct {
 	Diagram  *diagram
 	Traits   []segment.Trait
 	Members  []member
+	Offers   []suggestion
 	Starters []tagging.TagCount
 }
 
@@ -72,6 +75,11 @@ func (s *Site) analyse(r request, page *segmentsPage) (err error) {
 		}
 		return err
 	}}
+	if r.Has("offers") {
+		reads = append(reads, s.readRanked(r, &page.Offers, anItem, anyTag(func(ctx context.Context, _, tag string, page venn.Page) (venn.List[recommend.RankedItem], error) {
+			return s.app.ItemsForQuery(ctx, text, tag, page)
+		})))
+	}
 	if text == everyone {
 		return together(append(reads, func() error { return s.suggestStart(r, page) })...)
 	}

@@ -22,8 +22,8 @@ type userPage struct {
 	Tags     venn.List[string]
 	Compared *comparison
 
-	Likes, Following, Followers, Friends, Blocks roll
-	Items, MoreTags, Similar, ToFollow           []suggestion
+	Likes, Dismissed, Following, Followers, Friends, Blocks roll
+	Items, MoreTags, Similar, ToFollow                      []suggestion
 }
 
 // comparison is how another user's tags overlap with this one's.
@@ -51,6 +51,7 @@ func (s *Site) user(r request) (any, error) {
 		s.readRanked(r, &page.Items, anItem, anyTag(recommend.RecommendedItems)),
 		s.readRanked(r, &page.ToFollow, aUser, social.WhoToFollow),
 		s.readRoll(r, &page.Likes, anItem, recommend.Likes, venn.Page{Limit: likesShown, Cursor: r.Get("likes")}),
+		s.readRoll(r, &page.Dismissed, anItem, recommend.Dismissed, some),
 		s.readRoll(r, &page.Following, aUser, social.Following, some),
 		s.readRoll(r, &page.Followers, aUser, social.Followers, some),
 		s.readRoll(r, &page.Friends, aUser, social.Friends, some),

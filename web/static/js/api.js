@@ -1,6 +1,7 @@
 // Calls to the JSON API, which the login cookie authorises.
 
 export const API_ROOT = "/api/v1";
+export const UNREACHABLE = "Venn is not answering. Check that it is running, then try again";
 
 /** A refusal by the server, or a failure to reach it. */
 export class ApiError extends Error {
@@ -21,7 +22,7 @@ export class ApiError extends Error {
 export async function request(url, init) {
   const response = await fetch(url, init).catch((error) => {
     if (init?.signal?.aborted) throw error;
-    throw new ApiError({ status: 0, detail: "Venn is not answering. Check that it is running, then try again" });
+    throw new ApiError({ status: 0, detail: UNREACHABLE });
   });
   if (response.status === 401 || (response.redirected && new URL(response.url).pathname === "/login")) {
     location.assign(`/login?next=${encodeURIComponent(location.pathname + location.search)}`);
@@ -55,7 +56,13 @@ export async function call(method, path, { body, signal, headers } = {}) {
 }
 
 /**
- * A template tag that escapes each value for its place in a path or query string.
+ * Escapes a name for a path. A browser would resolve "." and "..", even escaped, so they get a space, which the server trims.
+ * @param {string} name
+ */
+export const segmentOf = (name) => encodeURIComponent(name.trim().replace(/^\.\.?$/, "$& "));
+
+/**
+ * A template tag that escapes each value for its place in a query string.
  * @param {TemplateStringsArray} parts
  * @param {...(string | number)} values
  */

@@ -10,7 +10,7 @@
 //   <form data-download="/query/export">       saves that route's file, with the fields as parameters
 //   <form data-search>                         shows its results as one types
 
-import { API_ROOT, ApiError, call, errorOf, request } from "./api.js";
+import { API_ROOT, ApiError, call, errorOf, request, segmentOf } from "./api.js";
 import { el, find, findAll, number, on } from "./dom.js";
 import { clearComplaint, confirmed, report, submitting, toast } from "./feedback.js";
 import { refresh } from "./live.js";
@@ -67,7 +67,7 @@ async function send(form) {
   const inURL = (url, known = values) =>
     url.replace(PLACEHOLDER, (_, name) => {
       if (known[name] === undefined) throw new Error("Fill in every required field.");
-      return encodeURIComponent(known[name].trim());
+      return segmentOf(known[name]);
     });
   for (const [, name] of api.matchAll(PLACEHOLDER)) delete body[name];
   const [method, path] = inURL(api).split(" ");

@@ -1,6 +1,6 @@
 // The form that creates a lottery, or changes its terms.
 
-import { call, route } from "./api.js";
+import { call, route, segmentOf } from "./api.js";
 import { count, find, findAll, latestOnly, on } from "./dom.js";
 import { messageOf, submitting, wasAborted } from "./feedback.js";
 import { exists, leaveFor, localTime, valuesOf } from "./forms.js";
@@ -42,7 +42,7 @@ async function showCount() {
 
 /** @param {HTMLFormElement} form */
 async function save(form) {
-  const path = route`/lotteries/${find("#lottery-name", HTMLInputElement).value.trim()}`;
+  const path = `/lotteries/${segmentOf(find("#lottery-name", HTMLInputElement).value)}`;
   const { query, users } = entrants ? valuesOf(entrants) : { query: "", users: null };
   if (!("existing" in form.dataset) && path !== created && (await exists(path))) throw new Error("A lottery has that name already.");
   if (query) await call("GET", route`/query/count?q=${query}`); // a mistake must not leave half a lottery behind

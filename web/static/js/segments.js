@@ -15,6 +15,7 @@ const PAUSE_BEFORE_MISTAKE = 600;
 const mistake = find("#mistake", HTMLElement);
 const total = find("#count", HTMLElement);
 const main = find("main", HTMLElement);
+const results = find("#results", HTMLElement);
 const builderBox = find("#builder", HTMLElement);
 const nextSignal = latestOnly();
 
@@ -45,6 +46,7 @@ async function run({ typing = false, fromBuilder = false, url = address() }) {
   };
   cancelRefresh();
   offerActions(null);
+  results.ariaBusy = "true";
   try {
     await settle(PAUSE_BEFORE_COUNT);
     const tree = await call("GET", route`/query/explain?q=${box.text.trim() ? box.text : query()}`, { signal });
@@ -68,6 +70,7 @@ async function run({ typing = false, fromBuilder = false, url = address() }) {
 function showMistake(error) {
   const position = error instanceof ApiError ? error.position : 0;
   const [, message = messageOf(error), suggestion] = /^(.*); did you mean (.+)\?$/s.exec(messageOf(error)) ?? [];
+  results.ariaBusy = null;
   main.classList.add("stale");
   total.textContent = "–";
   box.mark(position);
