@@ -5,6 +5,8 @@ package demo
 import (
 	"context"
 	"fmt"
+	"maps"
+	"slices"
 	"time"
 
 	"github.com/vennkit/venn"
@@ -20,7 +22,7 @@ const daysOfHistory = 21
 // Fill writes a shop of up to 100,000 customers into an empty store.
 func Fill(ctx context.Context, app *venn.App, customers int) error {
 	s := generate(customers)
-	for _, step := range []func(context.Context, *venn.App) error{s.storeCustomers, s.storeActivity, saveSegments, s.runJobs, holdLotteries} {
+	for _, step := range []func(context.Context, *venn.App) error{s.storeActivity, s.storeCustomers, saveSegments, s.runJobs, holdLotteries} {
 		if err := step(ctx, app); err != nil {
 			return fmt.Errorf("filling the demo: %w", err)
 		}
@@ -29,8 +31,8 @@ func Fill(ctx context.Context, app *venn.App, customers int) error {
 }
 
 func (s *shop) storeCustomers(ctx context.Context, app *venn.App) error {
-	for tag, users := range s.holders {
-		if _, err := app.Tags.UpdateUsers(ctx, tag, users, nil); err != nil {
+	for _, tag := range slices.Sorted(maps.Keys(s.holders)) {
+		if _, err := app.Tags.UpdateUsers(ctx, tag, s.holders[tag], nil); err != nil {
 			return err
 		}
 	}
@@ -72,7 +74,7 @@ func (s *shop) runJobs(ctx context.Context, app *venn.App) error {
 		{"tea club members", `"tea club" AND NOT unsubscribed`, "tea club", "tea", 2.5},
 		{"gold on the newsletter", "gold AND segment(mailable)", "gold", "newsletter", 1.1},
 	} {
-		if _, err := app.Jobs.Save(ctx, job.name, segment.JobSettings{Query: job.query, Schedule: "0 6 * * *"}); err != nil {
+		if _, err := app.Jobs.Save(ctx, job.name, segment.JobSettings{Query: job.query, Schedule: "0 6 * * *", Keep: daysOfHistory}); err != nil {
 			return err
 		}
 		churn := len(s.holders[job.tag])/100 + 1

@@ -16,6 +16,9 @@ import (
 // exampleDepth stops the example of a schema that contains itself.
 const exampleDepth = 5
 
+// firstSections open the reference, in the order that a newcomer needs them. Any others follow by name.
+var firstSections = []string{"Users", "Tags", "Queries", "Segments", "Jobs", "Items", "Recommendations", "Graph", "Lotteries", "Imports"}
+
 type apiSection struct {
 	Name       string
 	Operations []apiOperation
@@ -51,8 +54,10 @@ func (s *Site) docs(request) (any, error) {
 		}
 	}
 	var sections []apiSection
-	for _, name := range slices.Sorted(maps.Keys(bySection)) {
-		sections = append(sections, apiSection{name, bySection[name]})
+	for _, name := range slices.Concat(firstSections, slices.Sorted(maps.Keys(bySection))) {
+		if operations := bySection[name]; operations != nil {
+			sections, bySection[name] = append(sections, apiSection{name, operations}), nil
+		}
 	}
 	return sections, nil
 }

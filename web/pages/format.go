@@ -22,6 +22,7 @@ const inks = 5
 var functions = template.FuncMap{
 	"number":    number,
 	"big":       humanize.Comma,
+	"bytes":     func(n int64) string { return humanize.IBytes(uint64(max(n, 0))) },
 	"count":     count,
 	"percent":   percent,
 	"sentence":  sentence,
@@ -58,10 +59,13 @@ func count(n int, one, many string) string {
 }
 
 func signed(n int) string {
-	if n < 0 {
+	switch {
+	case n < 0:
 		return "−" + number(-n)
+	case n > 0:
+		return "+" + number(n)
 	}
-	return "+" + number(n)
+	return "0"
 }
 
 // shorten is for SVG, which cannot cut text to fit.

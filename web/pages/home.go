@@ -18,18 +18,19 @@ const (
 )
 
 type homePage struct {
-	Users, Items int
-	Tags         venn.List[tagging.TagCount]
-	Segments     venn.List[segment.Segment]
-	Lotteries    venn.List[lottery.Lottery]
-	Jobs         []jobRow
+	venn.Status
+	Items     int
+	Tags      venn.List[tagging.TagCount]
+	Segments  venn.List[segment.Segment]
+	Lotteries venn.List[lottery.Lottery]
+	Jobs      []jobRow
 }
 
 func (s *Site) home(r request) (any, error) {
 	var page homePage
 	few := venn.Page{Limit: recentShown}
 	return &page, together(
-		func() (err error) { page.Users, err = s.population(r); return err },
+		func() (err error) { page.Status, err = s.app.Status(r); return err },
 		func() (err error) {
 			page.Tags, err = s.app.Tags.ListByUsers(r, "", venn.Page{Limit: topTags})
 			return err

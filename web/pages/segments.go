@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"slices"
 	"strings"
 
 	"github.com/vennkit/venn"
@@ -133,11 +134,20 @@ func (p *segmentsPage) Steps() []step {
 	steps := make([]step, len(p.Tree.Running))
 	for i, operand := range p.Tree.Operands {
 		steps[i] = step{Query: operand.Query, Count: p.Tree.Running[i]}
+		if operand.Kind == query.And || operand.Kind == query.Or {
+			steps[i].Query = "(" + operand.Query + ")"
+		}
 		if i > 0 {
 			steps[i].Keyword, steps[i].Change = strings.ToUpper(string(p.Tree.Kind)), p.Tree.Running[i]-p.Tree.Running[i-1]
 		}
 	}
 	return steps
+}
+
+// Bar is the length of a trait's bar for a share, from 0 to 1. The longest bar fills its row.
+func (p *segmentsPage) Bar(users, of int) float64 {
+	longest := slices.MaxFunc(p.Traits, func(a, b segment.Trait) int { return a.Users - b.Users })
+	return float64(users) / float64(max(of, 1)) / longest.Share
 }
 
 // Narrowed is the query with a tag required as well.

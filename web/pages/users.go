@@ -9,7 +9,7 @@ import (
 )
 
 // tagsInRow is how many of a user's tags a row of a table shows.
-const tagsInRow = 6
+const tagsInRow = 4
 
 // member is a row in a table of users.
 type member struct {

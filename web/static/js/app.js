@@ -38,7 +38,3 @@ for (const field of findAll("input[data-complete]", HTMLInputElement)) {
 for (const field of findAll("input[data-zone]", HTMLInputElement)) {
   field.defaultValue ||= Intl.DateTimeFormat().resolvedOptions().timeZone;
 }
-
-// On a phone the navigation is a strip that scrolls sideways.
-const current = document.querySelector(".sidebar [aria-current]");
-if (current instanceof HTMLElement) current.parentElement?.scrollTo({ left: current.offsetLeft - (innerWidth - current.offsetWidth) / 2 });

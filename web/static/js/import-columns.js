@@ -1,6 +1,6 @@
 // The table of a file's first rows, with a menu over each column that says what it is read as.
 
-import { el } from "./dom.js";
+import { count, el } from "./dom.js";
 
 /**
  * @typedef {{name: string, label: string}} Field
@@ -57,7 +57,7 @@ export class Columns {
     const problemsFirst = [...byHeader.values()].sort(([a], [b]) => Number(!a.problem) - Number(!b.problem));
     return problemsFirst.slice(0, MOST_TABLES).map(([file, ...alike], place) =>
       el("div", { class: "stack" },
-        el("p", { class: "small muted" }, el("b", {}, file.name), alike.length > 0 && ` and ${alike.length} more like it`, ` · ${file.format}`),
+        el("p", { class: "small muted" }, el("b", {}, file.name), alike.length > 0 && ` and ${alike.length} more like it`, ` · ${file.format} · ${file.uses.filter(Boolean).length} of ${count(file.header.length, "column", "columns")} read`),
         el("div", { class: "scroll sample" }, this.#table(file, options, place)),
         file.problem ? complain(file.problem) : false,
       ));

@@ -6,6 +6,7 @@ import { count, el, find, findAll, latestOnly, number, on, pause } from "./dom.j
 import { messageOf, wasAborted } from "./feedback.js";
 import { cancelRefresh, refresh } from "./live.js";
 import { QueryBox } from "./query-box.js";
+import { quote, unquote } from "./query-text.js";
 
 const PAUSE_BEFORE_COUNT = 30;
 const PAUSE_BEFORE_PANELS = 120;
@@ -69,13 +70,15 @@ async function run({ typing = false, fromBuilder = false, url = address() }) {
 /** @param {unknown} error */
 function showMistake(error) {
   const position = error instanceof ApiError ? error.position : 0;
-  const [, message = messageOf(error), suggestion] = /^(.*); did you mean (.+)\?$/s.exec(messageOf(error)) ?? [];
+  const whole = messageOf(error).replace(/ \(at position \d+\)(\.$|(?=;))/, "").replace(/(?<![.?])$/, ".");
+  const [, message, nearest] = /^(.*); did you mean (.+)\?$/s.exec(whole) ?? [];
+  const suggestion = position > 0 && nearest && quote(unquote(nearest));
   results.ariaBusy = null;
   main.classList.add("stale");
   total.textContent = "–";
   box.mark(position);
-  mistake.replaceChildren(message.replace(/ \(at position \d+\)\.?$/, "."));
-  if (!suggestion || !position) return;
+  mistake.replaceChildren(suggestion ? `${message}.` : whole);
+  if (!suggestion) return;
   const fix = el("button", { type: "button", class: "compact" }, `Use ${suggestion}`);
   fix.addEventListener("click", () => box.correct(position, suggestion));
   mistake.append(fix);
