@@ -47,6 +47,7 @@ type commandLine struct {
 const exitInterrupted = 130
 
 func main() {
+	tuneRuntime()
 	slog.SetDefault(slog.New(slog.NewTextHandler(os.Stderr, nil)))
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second Ctrl-C ends the process at once

@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"github.com/vennkit/venn/internal/engine/command"
-	"github.com/vennkit/venn/internal/engine/resp"
 )
 
 // Dial returns a connection inside the process, which needs no password. It has
@@ -20,7 +19,7 @@ func (e *Engine) Dial(ctx context.Context, _, _ string) (net.Conn, error) {
 		return nil, err
 	}
 	c := &localConn{engine: e, session: e.server.NewSession(localAddr{}.String(), command.Access{})}
-	c.in = resp.NewReader(&c.written)
+	c.in = newPipeline(c.session, &c.written)
 	c.changed.L = &c.mu
 	if err := e.track(c, nil); err != nil {
 		c.session.Close()
@@ -38,7 +37,7 @@ type localConn struct {
 	mu       sync.Mutex
 	changed  sync.Cond
 	session  *command.Session
-	in       *resp.Reader
+	in       *pipeline
 	written  bytes.Reader
 	unread   []byte // points into the session's buffer
 	deadline time.Time
@@ -55,7 +54,7 @@ func (c *localConn) Write(p []byte) (int, error) {
 	c.unread = bytes.Clone(c.unread)
 	for c.written.Reset(p); c.written.Len() > 0 && !c.session.Ending(); {
 		_ = c.in.Fill() // cannot fail while there are bytes to read
-		if !execute(c.session, c.in, c.engine.options.MaxOutput) && !c.session.Ending() {
+		if !c.in.execute(c.engine.options.MaxOutput) && !c.session.Ending() {
 			c.session.Refuse(errSlowReader)
 		}
 	}

@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/vennkit/venn/internal/engine/command"
-	"github.com/vennkit/venn/internal/engine/resp"
 )
 
 const (
@@ -61,11 +60,11 @@ func (e *Engine) serveConn(conn net.Conn, access Access) {
 	if stranger {
 		_ = conn.SetReadDeadline(time.Now().Add(authTimeout))
 	}
-	for in, drained := resp.NewReader(conn), true; !session.Ending(); {
+	for in, drained := newPipeline(session, conn), true; !session.Ending(); {
 		if drained && in.Fill() != nil {
 			return
 		}
-		drained = execute(session, in, sendAt)
+		drained = in.execute(sendAt)
 		if stranger && session.Authenticated() {
 			stranger = false
 			_ = conn.SetReadDeadline(time.Time{})
@@ -78,24 +77,4 @@ func (e *Engine) serveConn(conn net.Conn, access Access) {
 			return
 		}
 	}
-}
-
-// execute runs buffered commands until their replies reach limit bytes or the
-// session ends. It reports whether it ran them all.
-func execute(session *command.Session, in *resp.Reader, limit int) (drained bool) {
-	defer session.Release()
-	for session.Buffered() < limit && !session.Ending() {
-		if in.Limits = resp.DefaultLimits; !session.Authenticated() {
-			in.Limits = resp.BeforeAuth
-		}
-		switch args, err := in.Next(); {
-		case err != nil:
-			session.Refuse(err)
-		case args == nil:
-			return true
-		default:
-			session.Execute(args)
-		}
-	}
-	return false
 }

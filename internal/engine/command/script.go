@@ -114,6 +114,7 @@ func (c *call) runScript(s *script.Script, keys, args [][]byte) error {
 	}
 
 	start := len(c.out.Buf)
+	c.db.PrefetchKeys(keys[:min(len(keys), maxPrefetchedKeys)])
 	c.db.Begin()
 	err := c.server.config.Scripts.Run(s, h, keys, args, c.w)
 	c.db.Scratch = false

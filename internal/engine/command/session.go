@@ -30,6 +30,8 @@ type Session struct {
 	direct call // commands from the client
 	host   scriptHost
 	tx     transaction
+
+	upcoming struct{ keys, members [][]byte } // reused by Prefetch
 }
 
 // A long pipeline lets other clients in after this many commands.

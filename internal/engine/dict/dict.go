@@ -27,6 +27,8 @@ type Dict struct {
 	// from moved up to toMove may be in the old index alone.
 	old           index
 	moved, toMove uint32
+
+	touched uint32 // keeps the compiler from dropping Prefetch's loads
 }
 
 var seed = maphash.MakeSeed()

@@ -24,27 +24,31 @@ func (x *index) cell(hash uint64, slot uint32) uint32 {
 	return uint32(hash>>32)&^x.mask() | (slot + firstSlot)
 }
 
-func (d *Dict) probe(x *index, name []byte, hash uint64) (slot uint32, value []byte, ok bool) {
-	if x.cells == nil {
-		return 0, nil, false
-	}
+// candidate returns the first slot, from cell from on, that may hold the hash's name, and the cell after it.
+func (x *index) candidate(hash uint64, from uint32) (slot, next uint32, ok bool) {
 	mask := x.mask()
 	tag := uint32(hash>>32) &^ mask
-	for i := uint32(hash) & mask; ; i = (i + 1) & mask {
-		cell := x.cells[i]
-		if cell == empty {
-			return 0, nil, false
+	for ; x.cells[from&mask] != empty; from++ {
+		if cell := x.cells[from&mask]; cell&^mask == tag && cell != tombstone {
+			return cell&mask - firstSlot, from + 1, true
 		}
-		if cell&^mask != tag || cell == tombstone {
-			continue
+	}
+	return 0, 0, false
+}
+
+func (d *Dict) probe(x *index, name []byte, hash uint64) (slot uint32, value []byte, ok bool) {
+	for at := uint32(hash); x.cells != nil; {
+		if slot, at, ok = x.candidate(hash, at); !ok {
+			break
 		}
 		// The old index is not told of deletions, so the slot may be vacant.
-		if slot = cell&mask - firstSlot; d.refs[slot] != 0 {
+		if d.refs[slot] != 0 {
 			if found, value := d.Entry(slot); string(found) == string(name) {
 				return slot, value, true
 			}
 		}
 	}
+	return 0, nil, false
 }
 
 // insert does nothing if the slot is already indexed.
@@ -99,9 +103,20 @@ func (d *Dict) move(slots uint32) {
 	if d.old.cells == nil {
 		return
 	}
-	for end := d.moved + min(slots, d.toMove-d.moved); d.moved < end; d.moved++ {
-		if d.refs[d.moved] != 0 {
-			d.index.insert(Hash(d.Name(d.moved)), d.moved)
+	for end := d.moved + min(slots, d.toMove-d.moved); d.moved < end; {
+		var hashes [PrefetchWidth]uint64
+		some := d.refs[d.moved:min(d.moved+PrefetchWidth, end)]
+		for i, ref := range some {
+			if ref != 0 {
+				hashes[i] = Hash(d.Name(d.moved + uint32(i)))
+			}
+		}
+		d.touch(hashes[:len(some)])
+		for i, ref := range some {
+			if ref != 0 {
+				d.index.insert(hashes[i], d.moved)
+			}
+			d.moved++
 		}
 	}
 	if d.moved == d.toMove {

@@ -3,6 +3,7 @@ package idset
 import (
 	"bytes"
 	"fmt"
+	"slices"
 
 	"github.com/RoaringBitmap/roaring/v2"
 )
@@ -56,6 +57,17 @@ func (l *Large) Add(id uint32) bool {
 	}
 	l.count++
 	return true
+}
+
+// AddAll inserts sorted, distinct ids, and returns those that were absent. It overwrites ids.
+func (l *Large) AddAll(ids []uint32) []uint32 {
+	// New members have the highest ids, so a load mostly appends.
+	if len(ids) > 1 && l.flat == nil && l.count > 0 && ids[0] > l.bitmap.Maximum() {
+		l.bitmap.AddMany(ids)
+		l.count += len(ids)
+		return ids
+	}
+	return slices.DeleteFunc(ids, func(id uint32) bool { return !l.Add(id) })
 }
 
 // Remove takes id out and reports whether it was present.

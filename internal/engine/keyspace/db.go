@@ -7,6 +7,7 @@
 package keyspace
 
 import (
+	"iter"
 	"time"
 
 	"github.com/vennkit/venn/internal/engine/arena"
@@ -29,9 +30,9 @@ type DB struct {
 	watches map[string]*watched
 	now     int64
 
-	ids   []uint32 // reused by single operations
-	bytes []byte
-	sets  []idset.Set
+	ids, merged []uint32 // reused by single operations
+	bytes       []byte
+	sets        []idset.Set
 }
 
 // contents is what a flush discards.
@@ -125,6 +126,26 @@ func (db *DB) Memory() int64 {
 func (db *DB) ID(member []byte) (uint32, bool) {
 	id, _, ok := db.members.Find(member, dict.Hash(member))
 	return id, ok
+}
+
+// PrefetchKeys speeds up finding keys that are about to be used.
+func (db *DB) PrefetchKeys(names [][]byte) { db.keys.Prefetch(names) }
+
+// PrefetchMembers does the same for members' ids.
+func (db *DB) PrefetchMembers(members [][]byte) { db.members.Prefetch(members) }
+
+// Prefetched yields members in order, each prefetched a little before its turn.
+func (db *DB) Prefetched(members [][]byte) iter.Seq[[]byte] {
+	return func(yield func([]byte) bool) {
+		for i, member := range members {
+			if i%dict.PrefetchWidth == 0 {
+				db.PrefetchMembers(members[i:min(i+dict.PrefetchWidth, len(members))])
+			}
+			if !yield(member) {
+				return
+			}
+		}
+	}
 }
 
 // Member returns the bytes of a member.

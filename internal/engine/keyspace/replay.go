@@ -107,12 +107,8 @@ func (db *DB) applyToSet(code opcode, k *Key, d *decoder) {
 		d.fail(errMalformed)
 		return
 	}
-	if k.Exists() {
-		db.ids = slices.DeleteFunc(db.ids, db.Set(k).Contains)
+	if db.addIDs(k, slices.Compact(db.ids)); k.Exists() {
 		k.setFlag(notIntset, hashtable)
-	}
-	if len(db.ids) > 0 {
-		db.addIDs(k, slices.Compact(db.ids), hashtable)
 	}
 }
 

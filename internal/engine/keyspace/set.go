@@ -38,44 +38,48 @@ func (db *DB) membersOf(k *Key) idset.Set {
 
 // AddMembers adds to a set, creating it if need be, and returns how many were new.
 func (db *DB) AddMembers(k *Key, members [][]byte) int {
-	set, integers := db.Set(k), k.IsIntset()
-	ids := db.ids[:0]
-	for _, member := range members {
-		if id := db.Intern(member); !set.Contains(id) {
-			ids = append(ids, id)
-			integers = integers && isInteger(member)
-		}
+	integers := k.IsIntset()
+	db.ids = db.ids[:0]
+	for member := range db.Prefetched(members) {
+		db.ids = append(db.ids, db.Intern(member))
+		integers = integers && isInteger(member)
 	}
+	slices.Sort(db.ids)
+	ids := db.addIDs(k, slices.Compact(db.ids))
 	if len(ids) == 0 {
 		return 0
 	}
-	if len(ids) > 1 {
-		slices.Sort(ids)
-		ids = slices.Compact(ids)
-	}
-	db.ids = ids
-	db.addIDs(k, ids, !integers || set.Len()+len(ids) > db.MaxIntset)
-	return len(ids)
-}
-
-// addIDs takes sorted, distinct ids that the set lacks.
-func (db *DB) addIDs(k *Key, ids []uint32, hashtable bool) {
-	if !k.Exists() {
-		db.putIDs(k, ids)
-	} else if db.edit(k); k.is(isObject) {
-		o := db.object(k)
-		for _, id := range ids {
-			o.set.Add(id)
-		}
-		db.undo.saveMembers(o, ids, false)
-		db.objects.account(o)
-	} else {
-		db.addToPacked(k, ids)
-	}
+	hashtable := !integers || db.Set(k).Len() > db.MaxIntset
 	k.setFlag(notIntset, hashtable)
 	if db.logged(k) {
 		db.log.op(opAdd, k.Name).flag(hashtable).ids(ids)
 	}
+	return len(ids)
+}
+
+// addIDs adds sorted, distinct ids to a set, and returns those that it lacked.
+// It overwrites ids. The caller sets the intset flag and logs the change.
+func (db *DB) addIDs(k *Key, ids []uint32) []uint32 {
+	set := db.Set(k)
+	for len(ids) > 0 && set.Contains(ids[0]) {
+		ids = ids[1:]
+	}
+	switch {
+	case len(ids) == 0:
+	case !k.Exists():
+		db.putIDs(k, ids)
+	case k.is(isObject):
+		db.edit(k)
+		o := db.object(k)
+		ids = o.set.AddAll(ids)
+		db.undo.saveMembers(o, ids, false)
+		db.objects.account(o)
+	default:
+		ids = ids[:1+len(slices.DeleteFunc(ids[1:], set.Contains))]
+		db.edit(k)
+		db.addToPacked(k, ids)
+	}
+	return ids
 }
 
 func (db *DB) addToPacked(k *Key, ids []uint32) {
@@ -85,13 +89,10 @@ func (db *DB) addToPacked(k *Key, ids []uint32) {
 		p.Insert(ids[0])
 		return
 	}
-	// The merged list goes in the spare capacity after ids.
-	both := append(db.Set(k).Append(ids), ids...)
-	merged := both[len(ids):]
-	slices.Sort(merged)
-	db.putIDs(k, merged)
+	db.merged = append(db.Set(k).Append(db.merged[:0]), ids...)
+	slices.Sort(db.merged)
+	db.putIDs(k, db.merged)
 	db.sweep.dropped -= p.Len()
-	db.ids = both[:0]
 }
 
 // putIDs replaces a key's value with a set of sorted, distinct ids.
@@ -123,7 +124,7 @@ func (db *DB) putSet(k *Key, s idset.Set, hashtable bool) {
 // RemoveMembers takes members out of a set and returns how many were in it.
 func (db *DB) RemoveMembers(k *Key, members [][]byte) int {
 	db.ids = db.ids[:0]
-	for _, member := range members {
+	for member := range db.Prefetched(members) {
 		if id, ok := db.ID(member); ok {
 			db.ids = append(db.ids, id)
 		}
