@@ -6,6 +6,7 @@ import (
 	"net"
 	"net/http"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -179,6 +180,8 @@ func TestClusterFailuresUnderLoad(t *testing.T) {
 		}
 		return nil
 	})
+	// The cluster still lists the dead node as a primary.
+	wantOutput(t, true, "Backed up", "backup", filepath.Join(t.TempDir(), "backup"), "--redis", second.URL())
 }
 
 func prepare(t *testing.T, app *process, lottery string) {

@@ -15,15 +15,15 @@ const processToken = "token-for-process-tests"
 
 // A process is a running `venn serve`. TestMain puts venn on the PATH.
 type process struct {
-	cmd    *exec.Cmd
-	url    string
-	client *http.Client
-	log    bytes.Buffer // safe to read once cmd has ended
+	cmd              *exec.Cmd
+	url, resp, token string
+	client           *http.Client
+	log              bytes.Buffer // safe to read once cmd has ended
 }
 
 func launch(t *testing.T, args ...string) *process {
 	t.Helper()
-	p := &process{client: &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: 16}}}
+	p := &process{token: processToken, client: &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: 16}}}
 	p.cmd = exec.CommandContext(t.Context(), "venn", append([]string{"serve", "--http", "127.0.0.1:0", "--resp", "127.0.0.1:0"}, args...)...)
 	p.cmd.Dir, p.cmd.Env, p.cmd.Stderr = t.TempDir(), append(os.Environ(), "VENN_TOKEN="+processToken), &p.log
 	out, err := p.cmd.StdoutPipe()
@@ -35,6 +35,9 @@ func launch(t *testing.T, args ...string) *process {
 	}
 	t.Cleanup(func() { _ = p.cmd.Wait() })
 	for lines := bufio.NewScanner(out); lines.Scan(); {
+		if addr, found := strings.CutPrefix(lines.Text(), "Redis protocol:"); found {
+			p.resp = strings.TrimSpace(addr)
+		}
 		if link, found := strings.CutPrefix(lines.Text(), "Log in:"); found {
 			p.url, _, _ = strings.Cut(strings.TrimSpace(link), "/login")
 			return p
@@ -51,7 +54,7 @@ func (p *process) call(route string, body io.Reader, headers ...string) (status 
 	if err != nil {
 		return 0, err.Error()
 	}
-	request.Header.Set("Authorization", "Bearer "+processToken)
+	request.Header.Set("Authorization", "Bearer "+p.token)
 	for i := 0; i < len(headers); i += 2 {
 		request.Header.Set(headers[i], headers[i+1])
 	}
@@ -74,4 +77,12 @@ func (p *process) mustCall(t *testing.T, route, body string) string {
 		t.Fatalf("%s: %d %s", route, status, reply)
 	}
 	return reply
+}
+
+func wantOutput(t *testing.T, succeeds bool, want string, args ...string) {
+	t.Helper()
+	output, err := exec.CommandContext(t.Context(), "venn", args...).CombinedOutput()
+	if (err == nil) != succeeds || !strings.Contains(string(output), want) {
+		t.Errorf("venn %s: got %q and %v, want %q", args, output, err, want)
+	}
 }

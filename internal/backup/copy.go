@@ -21,15 +21,10 @@ func (w *Writer) Split(ctx context.Context, names ...string) error {
 	return nil
 }
 
-// Keys copies owned or global keys of any size, a batch at a time. A missing key is left out.
+// Keys copies global keys of any size, a batch at a time. A missing key is left out.
 func (w *Writer) Keys(ctx context.Context, keys ...string) error {
-	for _, full := range keys {
-		key := w.store.Parse(full)
-		r := record{Kind: globalKind, Name: key.Name}
-		if key.Placement == store.OwnedKey {
-			r.Kind = ownedKind
-		}
-		if err := w.copyKeys(ctx, r, full); err != nil {
+	for _, key := range keys {
+		if err := w.copyKeys(ctx, record{Kind: globalKind, Name: w.store.Parse(key).Name}, key); err != nil {
 			return err
 		}
 	}
@@ -102,7 +97,7 @@ func (w *Writer) copyKey(ctx context.Context, r record, key string) error {
 		scan = client.HScan
 	case r.Type == zsetType:
 		scan = client.ZScan
-	case r.Type == stringType && (r.Kind == globalKind || r.Kind == ownedKind):
+	case r.Type == stringType && r.Kind == globalKind:
 		value, err := client.Get(ctx, key).Result()
 		if errors.Is(err, redis.Nil) {
 			return nil

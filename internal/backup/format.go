@@ -43,7 +43,6 @@ const (
 	survivorsKind                 // a roster, as it ended
 	catalogKind                   // a relation; Members are its known tags
 	splitKind                     // a split key's name
-	ownedKind                     // "family:id"
 	globalKind                    // all that follows the key prefix
 	discardKind                   // a global key whose records so far are void
 )

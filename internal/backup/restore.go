@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/redis/go-redis/v9"
@@ -101,7 +100,7 @@ func validate(rec record) (*store.Relation, error) {
 		whole = rec.Name == string(store.Users) || rec.Name == string(store.Items)
 	case discardKind:
 		whole = true
-	case splitKind, ownedKind, globalKind:
+	case splitKind, globalKind:
 		whole = rec.Type == setType ||
 			(rec.Type == hashType || rec.Type == zsetType) && len(rec.Values) == len(rec.Members) ||
 			rec.Type == stringType && len(rec.Values) == 1 && rec.Kind != splitKind
@@ -155,10 +154,6 @@ func (r *restorer) loadRecord(ctx context.Context, rec record, rel *store.Relati
 		return s.Client.Unlink(ctx, s.Global(rec.Name)).Err()
 	}
 	key := s.Global(rec.Name)
-	if rec.Kind == ownedKind {
-		family, id, _ := strings.Cut(rec.Name, ":")
-		key = s.Owned(family, id)
-	}
 	if rec.Type == stringType {
 		return s.Client.Set(ctx, key, rec.Values[0], rec.life()).Err()
 	}

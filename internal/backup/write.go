@@ -154,7 +154,7 @@ func (w *Writer) list(ctx context.Context) (listing, error) {
 				if !w.claimed(key) {
 					found.splits[key.Name] = key.Full
 				}
-			case store.OwnedKey, store.GlobalKey:
+			case store.GlobalKey:
 				if !w.claimed(key) && !w.store.IsStructure(key) && key.Full != w.store.IntentsKey() {
 					found.singles[key] = true
 				}

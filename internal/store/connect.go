@@ -48,31 +48,43 @@ func tuned(settings *redis.UniversalOptions) *redis.UniversalOptions {
 }
 
 func connectURL(ctx context.Context, url string) (client redis.UniversalClient, bundled bool, err error) {
-	settings, err := parseURL(url)
+	client, info, err := dialURL(ctx, url)
 	if err != nil {
 		return nil, false, err
 	}
-	settings.ReadTimeout, settings.ContextTimeoutEnabled = callTimeout, true
-	settings.DialTimeout, settings.DialerRetries, settings.MaxRetryBackoff = dialTimeout, 1, longestRetry
-	node, info, err := firstToAnswer(ctx, tuned(settings))
-	if err != nil {
-		return nil, false, err
-	}
-	if client = node; info.clustered() {
-		_ = node.Close()
-		options := settings.Cluster()
-		options.ClusterStateReloadInterval = topologyLife
-		cluster := redis.NewClusterClient(options)
-		cluster.OnNewNode(guardNode)
-		client, err = cluster, vetCluster(ctx, cluster)
+	if cluster, ok := client.(*redis.ClusterClient); ok {
+		err = vetCluster(ctx, cluster)
 	} else {
-		err = info.vet(node.Options().Addr)
+		err = info.vet(client.(*redis.Client).Options().Addr)
 	}
 	if err != nil {
 		_ = client.Close()
 		return nil, false, err
 	}
 	return client, info.bundled(), nil
+}
+
+// dialURL returns a client of the kind that the server needs, and what the first node said of itself.
+func dialURL(ctx context.Context, url string) (redis.UniversalClient, serverInfo, error) {
+	settings, err := parseURL(url)
+	if err != nil {
+		return nil, nil, err
+	}
+	settings.ReadTimeout, settings.ContextTimeoutEnabled = callTimeout, true
+	settings.DialTimeout, settings.DialerRetries, settings.MaxRetryBackoff = dialTimeout, 1, longestRetry
+	node, info, err := firstToAnswer(ctx, tuned(settings))
+	if err != nil {
+		return nil, nil, err
+	}
+	if !info.clustered() {
+		return node, info, nil
+	}
+	_ = node.Close()
+	options := settings.Cluster()
+	options.ClusterStateReloadInterval = topologyLife
+	cluster := redis.NewClusterClient(options)
+	cluster.OnNewNode(guardNode)
+	return cluster, info, nil
 }
 
 // firstToAnswer tries the addresses in turn, or asks the Sentinels among them for the primary.

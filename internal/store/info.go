@@ -64,55 +64,48 @@ func vetCluster(ctx context.Context, cluster *redis.ClusterClient) error {
 	}))
 }
 
-// primaries returns the INFO of each server that takes writes, by address.
-func (s *Store) primaries(ctx context.Context) (map[string]serverInfo, error) {
-	var mu sync.Mutex
-	infos := map[string]serverInfo{}
-	read := func(ctx context.Context, node *redis.Client) error {
-		info, err := readInfo(ctx, node)
+// fromPrimaries returns what ask gets from each server that takes writes, in no order.
+func fromPrimaries[T any](ctx context.Context, s *Store, ask func(context.Context, *redis.Client) (T, error)) ([]T, error) {
+	var (
+		mu      sync.Mutex
+		answers []T
+	)
+	err := eachPrimary(ctx, s.Client, func(ctx context.Context, node *redis.Client) error {
+		answer, err := ask(ctx, node)
 		mu.Lock()
 		defer mu.Unlock()
-		infos[node.Options().Addr] = info
+		answers = append(answers, answer)
 		return err
-	}
-	if cluster, ok := s.Client.(*redis.ClusterClient); ok {
-		return infos, markOutage(cluster.ForEachMaster(ctx, read))
-	}
-	return infos, read(ctx, s.Client.(*redis.Client))
+	})
+	return answers, markOutage(err)
 }
 
 // Layout returns text that changes when a primary restarts or is replaced, or a
 // slot moves. A scan that spans such a change can miss keys and members without
 // an error, so compare it before and after. It fails while a slot is moving.
 func (s *Store) Layout(ctx context.Context) (string, error) {
-	infos, err := s.primaries(ctx)
-	if err != nil {
-		return "", err
-	}
-	var parts []string
-	for _, info := range infos {
-		parts = append(parts, info["run_id"])
-	}
-	if cluster, ok := s.Client.(*redis.ClusterClient); ok {
-		var mu sync.Mutex
-		err = cluster.ForEachMaster(ctx, func(ctx context.Context, node *redis.Client) error {
-			nodes, err := node.ClusterNodes(ctx).Result()
-			mu.Lock()
-			defer mu.Unlock()
-			for line := range strings.Lines(nodes) {
-				// Only a node's own line shows the slots it is moving, in brackets after the eighth field.
-				if fields := strings.Fields(line); len(fields) > 8 && strings.Contains(fields[2], "myself") {
-					if strings.HasPrefix(fields[len(fields)-1], "[") {
-						return fault.Unavailable("the cluster is moving a slot; try again when it has finished", nil)
-					}
-					parts = append(parts, fields[0]+" "+strings.Join(fields[8:], " "))
-				}
-			}
-			return err
-		})
-	}
+	parts, err := fromPrimaries(ctx, s, layoutOf)
 	slices.Sort(parts)
-	return strings.Join(parts, "\n"), markOutage(err)
+	return strings.Join(parts, "\n"), err
+}
+
+func layoutOf(ctx context.Context, node *redis.Client) (string, error) {
+	info, err := readInfo(ctx, node)
+	if err != nil || !info.clustered() {
+		return info["run_id"], err
+	}
+	nodes, err := node.ClusterNodes(ctx).Result()
+	var slots string
+	for line := range strings.Lines(nodes) {
+		// Only a node's own line shows the slots it is moving, in brackets after the eighth field.
+		if fields := strings.Fields(line); len(fields) > 8 && strings.Contains(fields[2], "myself") {
+			slots = strings.Join(fields[8:], " ")
+		}
+	}
+	if strings.Contains(slots, "[") {
+		return "", fault.Unavailable("the cluster is moving a slot; try again when it has finished", nil)
+	}
+	return info["run_id"] + " " + slots, err
 }
 
 // RequireLayout fails unless Layout still gives what it gave before.
@@ -143,7 +136,7 @@ func (s *Store) Status(ctx context.Context) (Status, error) {
 	if status.Unfinished, err = s.Client.HLen(ctx, s.IntentsKey()).Result(); err != nil {
 		return Status{}, err
 	}
-	infos, err := s.primaries(ctx)
+	infos, err := fromPrimaries(ctx, s, readInfo)
 	for _, info := range infos {
 		used, _ := strconv.ParseInt(info["used_memory"], 10, 64)
 		status.MemoryBytes += used

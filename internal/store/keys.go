@@ -128,11 +128,6 @@ func (k Keys) Standings(rel *Relation, partition int) string {
 // (or fields) are each placed by PartitionOf. The name starts with a fixed word.
 func (k Keys) Split(partition int, name string) string { return k.heads[partition] + "split:" + name }
 
-// Owned is a key that lives in the partition of its owner's id. The family is a fixed word with no colon.
-func (k Keys) Owned(family, id string) string {
-	return k.heads[k.PartitionOf(id)] + "own:" + family + ":" + id
-}
-
 // Temp is a key that no backup holds: scratch inside one script, or a set with an expiry.
 func (k Keys) Temp(partition int, name string) string { return k.heads[partition] + "tmp:" + name }
 
@@ -164,7 +159,6 @@ const (
 	ReverseKey
 	CatalogKey
 	SplitKey
-	OwnedKey
 	TempKey
 	GlobalKey
 	StandingsKey
@@ -177,7 +171,7 @@ type Key struct {
 	Placement Placement
 	Partition int
 	Relation  *Relation
-	// Name is the roster, the subject, the target, the split name, "family:id",
+	// Name is the roster, the subject, the target, the split name,
 	// or for a global key all that follows the prefix.
 	Name string
 }
@@ -221,9 +215,6 @@ func parseInPartition(rest string) (Placement, *Relation, string) {
 	}
 	if name, ok := strings.CutPrefix(rest, "split:"); ok {
 		return SplitKey, nil, name
-	}
-	if name, ok := strings.CutPrefix(rest, "own:"); ok {
-		return OwnedKey, nil, name
 	}
 	if rest == string(Users) || rest == string(Items) {
 		return RosterKey, nil, rest

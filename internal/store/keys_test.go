@@ -20,7 +20,6 @@ func TestKeysParseBackAndKeepTheirSlot(t *testing.T) {
 			{keys.Forward(rel, name), ForwardKey, p, rel, name},
 			{keys.Reverse(rel, p, name), ReverseKey, p, rel, name},
 			{keys.Split(p, name), SplitKey, p, nil, name},
-			{keys.Owned("f", name), OwnedKey, p, nil, "f:" + name},
 		} {
 			if got := keys.Parse(want.Full); got != want || !strings.HasPrefix(want.Full, keys.heads[p]) {
 				t.Fatalf("got %+v, want %+v", got, want)

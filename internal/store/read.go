@@ -170,7 +170,7 @@ func (s *Store) IsKnown(ctx context.Context, rel *Relation, tag string) (bool, e
 // that exists throughout comes at least once.
 func (s *Store) EachKey(ctx context.Context, fn func([]Key) error) error {
 	var mu sync.Mutex
-	scan := func(ctx context.Context, node *redis.Client) error {
+	return eachPrimary(ctx, s.Client, func(ctx context.Context, node *redis.Client) error {
 		for cursor, more := uint64(0), true; more; more = cursor != 0 {
 			names, next, err := node.Scan(ctx, cursor, s.prefix+"{*", scanCount).Result()
 			if err != nil {
@@ -189,9 +189,5 @@ func (s *Store) EachKey(ctx context.Context, fn func([]Key) error) error {
 			cursor = next
 		}
 		return nil
-	}
-	if cluster, ok := s.Client.(*redis.ClusterClient); ok {
-		return cluster.ForEachMaster(ctx, scan)
-	}
-	return scan(ctx, s.Client.(*redis.Client))
+	})
 }
