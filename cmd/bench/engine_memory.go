@@ -11,6 +11,9 @@ import (
 	"golang.org/x/sync/errgroup"
 )
 
+// memoryRest lets every server give back what the load alone needed.
+const memoryRest = 3 * time.Second
+
 // runMemory stores the population in both directions, and measures resident
 // memory and the time from kill -9 to serving again.
 func runMemory(ctx context.Context, b *bench) error {
@@ -18,6 +21,10 @@ func runMemory(ctx context.Context, b *bench) error {
 	if err != nil {
 		return err
 	}
+	if err := c.settle(ctx); err != nil {
+		return err
+	}
+	time.Sleep(memoryRest)
 	err = c.compare(ctx, "Resident memory per assignment, both directions", bytesEach, func(s *server) (result, error) {
 		size, err := s.residentBytes(ctx)
 		if err != nil {
