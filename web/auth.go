@@ -113,7 +113,6 @@ func grant(c *gin.Context, r role) {
 	c.Request = c.Request.WithContext(context.WithValue(c.Request.Context(), readOnlyKey{}, true))
 }
 
-// browserHeaders go on every reply. They are ready-made because the API's fastest routes pay for them too.
 var browserHeaders = http.Header{
 	"Content-Security-Policy": {contentPolicy},
 	"X-Content-Type-Options":  {"nosniff"},
@@ -131,6 +130,10 @@ func (s *Server) trustPublicURL() error {
 
 // protectBrowsers keeps other sites from using a visitor's login, and replies from being run as code.
 func (s *Server) protectBrowsers(c *gin.Context) {
+	// No browser sends a bearer token by itself, or shows the reply to a call that has one.
+	if strings.HasPrefix(c.FullPath(), apiRoot) && strings.HasPrefix(c.GetHeader("Authorization"), "Bearer ") {
+		return
+	}
 	header := c.Writer.Header()
 	for name, value := range browserHeaders {
 		header[name] = value
