@@ -21,7 +21,7 @@ import (
 const cutoff = 10
 
 type qualityCmd struct {
-	Folder   string `arg:"" type:"existingdir" help:"A folder with MovieLens files, likes, orders, follows or an edge list."`
+	Data     string `arg:"" help:"A folder with MovieLens files, likes, orders, follows or an edge list; or a graph to generate: one-way, mixed or friendship."`
 	Validate bool   `help:"Ignore the held-out pairs, and hold out a sixth of the training pairs instead. Tune with this."`
 	Keep     uint64 `help:"Keep this percentage of the pairs, to make the data sparser." default:"100"`
 	NoTags   bool   `help:"Leave out the items' tags."`
@@ -55,7 +55,7 @@ func (s scratchStore) with(ctx context.Context, fn func(*venn.App) error) error 
 type recommender func(user string) ([]string, error)
 
 func (c *qualityCmd) Run(ctx context.Context) error {
-	data, err := readDataset(c.Folder)
+	data, err := openDataset(c.Data)
 	if err != nil {
 		return err
 	}

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"maps"
 	"math"
 
 	"github.com/vennkit/venn/internal/rank"
@@ -56,10 +57,13 @@ func (e *edges) recommender(score func(string, map[string]float64)) recommender 
 			scores[target] = 1e-12 * float64(len(subjects))
 		}
 		score(user, scores)
+		for _, target := range e.out[user] {
+			delete(scores, target)
+		}
 		if e.isGraph {
 			delete(scores, user)
 		}
-		return store.IDs(rank.First(rank.Without(store.Ranked(scores), e.out[user]), cutoff)), nil
+		return store.IDs(store.Best(maps.All(scores), cutoff)), nil
 	}
 }
 
@@ -80,7 +84,7 @@ func (e *edges) userKNN(user string, scores map[string]float64) {
 	for other := range cosines {
 		cosines[other] /= math.Sqrt(float64(len(e.out[other])))
 	}
-	for _, neighbour := range rank.First(store.Ranked(cosines), knnNeighbours) {
+	for _, neighbour := range store.Best(maps.All(cosines), knnNeighbours) {
 		for _, target := range e.out[neighbour.ID] {
 			scores[target] += neighbour.Score
 		}

@@ -59,6 +59,18 @@ func (d *dataset) addItem(cells []string, separator string) {
 	d.items = append(d.items, recommend.Item{ID: cells[0], Tags: tags})
 }
 
+// openDataset generates the graph with the given name, or else reads that folder.
+func openDataset(name string) (d *dataset, err error) {
+	if shape, found := graphShapes[name]; found {
+		d = shape.generate()
+	} else if d, err = readDataset(name); err != nil {
+		return nil, err
+	}
+	slices.SortFunc(d.pairs, func(a, b pair) int { return slices.Compare(a[:], b[:]) })
+	d.pairs = slices.Compact(d.pairs)
+	return d, nil
+}
+
 // readDataset reads the CSV files of a folder that have a known layout, and its
 // .txt files that are edge lists. Ids stay as written, since the split depends on them.
 func readDataset(folder string) (*dataset, error) {
@@ -83,8 +95,6 @@ func readDataset(folder string) (*dataset, error) {
 	if len(d.pairs) == 0 {
 		return nil, fmt.Errorf("%s has no edge list (.txt), and no CSV file with the columns user and item, follower and followed, or those of MovieLens or Online Retail", folder)
 	}
-	slices.SortFunc(d.pairs, func(a, b pair) int { return slices.Compare(a[:], b[:]) })
-	d.pairs = slices.Compact(d.pairs)
 	return d, nil
 }
 
