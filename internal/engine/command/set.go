@@ -54,11 +54,19 @@ func (c *call) replySet(s idset.Set, intset bool) {
 // inNumericOrder lists an intset as Redis does. It promises no order, but clients come to rely on this one.
 func (c *call) inNumericOrder(s idset.Set) []uint32 {
 	c.ids = s.Append(c.ids[:0])
-	slices.SortFunc(c.ids, func(a, b uint32) int {
-		x, _ := resp.ParseInt(c.db.Member(a))
-		y, _ := resp.ParseInt(c.db.Member(b))
-		return cmp.Compare(x, y)
-	})
+	type member struct {
+		value int64
+		id    uint32
+	}
+	members := make([]member, 0, 64)
+	for _, id := range c.ids {
+		value, _ := resp.ParseInt(c.db.Member(id))
+		members = append(members, member{value, id})
+	}
+	slices.SortFunc(members, func(a, b member) int { return cmp.Compare(a.value, b.value) })
+	for i, m := range members {
+		c.ids[i] = m.id
+	}
 	return c.ids
 }
 

@@ -54,8 +54,8 @@ func (z *ZSet) top(k int, reverse bool) []Entry {
 	if len(better) >= k {
 		lowerCut()
 	}
-	for _, id := range z.firstByName(tied, k-len(better), reverse) {
-		better = append(better, Entry{z.scoreOf(id), id})
+	for _, e := range z.firstByName(tied, k-len(better), reverse) {
+		better = append(better, Entry{z.scoreOf(e.ID), e.ID})
 	}
 	z.sorted(better)
 	if reverse {
@@ -80,27 +80,28 @@ func reaching(ids []uint32, scores []float64, sign, cut float64) []uint32 {
 	return ids[:n]
 }
 
-// firstByName returns the k ids with the lowest names, or the highest. It overwrites ids.
-func (z *ZSet) firstByName(ids []uint32, k int, reverse bool) []uint32 {
+// firstByName returns the k ids with the lowest names, or the highest. It may reorder ids.
+func (z *ZSet) firstByName(ids []uint32, k int, reverse bool) []named {
 	sign := 1
 	if reverse {
 		sign = -1
 		// Names often rise with ids, and the best should be met early.
 		slices.Reverse(ids)
 	}
-	kept := ids[:0]
+	kept := make([]named, 0, min(2*k, len(ids)))
 	var worst []byte
 	trimmed := false
 	trim := func() {
-		slices.SortFunc(kept, func(a, b uint32) int { return sign * bytes.Compare(z.names.Name(a), z.names.Name(b)) })
+		slices.SortFunc(kept, func(a, b named) int { return sign * bytes.Compare(a.name, b.name) })
 		kept = kept[:k]
-		worst, trimmed = z.names.Name(kept[k-1]), true
+		worst, trimmed = kept[k-1].name, true
 	}
 	for _, id := range ids {
-		if trimmed && sign*bytes.Compare(z.names.Name(id), worst) > 0 {
+		name := z.names.Name(id)
+		if trimmed && sign*bytes.Compare(name, worst) > 0 {
 			continue
 		}
-		if kept = append(kept, id); len(kept) >= 2*k {
+		if kept = append(kept, named{name, Entry{ID: id}}); len(kept) >= 2*k {
 			trim()
 		}
 	}

@@ -6,6 +6,7 @@ package zset
 
 import (
 	"bytes"
+	"cmp"
 	"slices"
 
 	"github.com/vennkit/venn/internal/engine/idset"
@@ -151,7 +152,27 @@ func (z *ZSet) compare(a, b Entry) int {
 	return bytes.Compare(z.names.Name(a.ID), z.names.Name(b.ID))
 }
 
+// sorted sorts entries in place. It looks each name up once, since a lookup is two cache misses.
 func (z *ZSet) sorted(entries []Entry) []Entry {
-	slices.SortFunc(entries, z.compare)
+	slices.SortFunc(entries, func(a, b Entry) int { return cmp.Compare(a.Score, b.Score) })
+	var tied []named
+	for rest := entries; len(rest) > 0; rest = rest[len(tied):] {
+		tied = tied[:0]
+		for _, e := range rest {
+			if e.Score != rest[0].Score {
+				break
+			}
+			tied = append(tied, named{z.names.Name(e.ID), e})
+		}
+		slices.SortFunc(tied, func(a, b named) int { return bytes.Compare(a.name, b.name) })
+		for i, e := range tied {
+			rest[i] = e.Entry
+		}
+	}
 	return entries
+}
+
+type named struct {
+	name []byte
+	Entry
 }
