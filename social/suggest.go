@@ -2,6 +2,7 @@ package social
 
 import (
 	"context"
+	"maps"
 	"math"
 	"slices"
 
@@ -12,20 +13,22 @@ import (
 // Ranked is an entry of a ranked list.
 type Ranked = rank.Ranked
 
-// The weights of the evidence, chosen on a validation part of email-Eu-core and thinned and one-way copies of it.
+// The weights of the evidence, beside the neighbourhood's vote. They were fitted
+// to validation parts of email-Eu-core and of one-way, friendship and sparse graphs together.
 const (
-	// Two steps along follows count for more where follows are returned, and where such steps lead to the user's own follows.
-	walkByReciprocity = 9
-	walkByClosure     = 12
-	// followersWalk weighs whom the user's followers follow.
-	followersWalk = 4
-	// A follower is worth more with other evidence behind them, and less the more accounts they follow.
-	followBackBoost = 5
-	usualFollowing  = 20
-	choosiness      = 0.4
+	// Whom the user's contacts follow counts for more where such steps lead to the user's own follows.
+	followedWalkWeight = 1.2
+	closureFloor       = 0.01
+	followersWalkShare = 0.5
+	// The rest is about whom a candidate follows: the user, the user's follows, the user's followers.
+	followBackWeight    = 9
+	sameFollowsWeight   = 0.6
+	sameFollowersWeight = 4
+	// greatestStanding bounds a candidate's followers per follow, so that stars do not top every list.
+	greatestStanding = 4
+	// Whom a candidate follows says little, and takes long to read, past this many.
+	mostFollows = 150
 )
-
-var followModel = rank.Model{Rarity: 0.5, Ridge: 5}
 
 // WhoToFollow ranks the accounts that a user may want to follow. It blends
 // people who follow the user, whom the user's contacts follow, and whom people
@@ -35,153 +38,148 @@ func (s *Service) WhoToFollow(ctx context.Context, user string, page store.Page)
 	if err != nil {
 		return store.List[Ranked]{}, err
 	}
-	follows := rank.NewReader(s.store, store.Follows, s.caps)
-	c, err := s.readCircle(ctx, follows, user)
+	c, err := s.readCircle(ctx, user)
 	if err != nil {
 		return store.List[Ranked]{}, err
 	}
-	blocked, err := s.store.Members(ctx, s.store.Forward(store.Blocks, user), s.store.Forward(store.BlockedBy, user))
-	if err != nil {
-		return store.List[Ranked]{}, err
-	}
-	list, err := s.suggest(ctx, follows, c, blocked)
+	list, err := s.suggest(ctx, c)
 	if err != nil {
 		return store.List[Ranked]{}, err
 	}
 	if len(list) < rank.Enough {
-		popular, err := follows.Leaders(ctx, rank.Enough+len(c.following)+len(blocked)+1)
+		popular, err := s.store.Leaders(ctx, store.Follows, rank.Enough+len(c.barred))
 		if err != nil {
 			return store.List[Ranked]{}, err
 		}
-		list = rank.TopUp(list, rank.Without(popular, c.following, blocked, []string{user}))
+		list = rank.TopUp(list, rank.Without(popular, c.barred))
 	}
 	return rank.Page(list, page, c.explain)
 }
 
-// A circle is the part of the graph around one user. Its lists of ids are sorted.
-type circle struct {
-	user                 string
-	following, followers []string
-	followerCount        int
-	// followedRows and followerRows say whom those users follow.
-	followedRows, followerRows []rank.Row
-	alike                      *rank.Neighbourhood
-}
-
-func (s *Service) readCircle(ctx context.Context, follows *rank.Reader, user string) (c *circle, err error) {
-	c = &circle{user: user}
-	if c.following, err = follows.Set(ctx, user); err != nil {
-		return nil, err
-	}
-	followerSets := s.store.Reverses(store.Follows, user)
-	if c.followerCount, err = s.store.Size(ctx, followerSets...); err != nil {
-		return nil, err
-	}
-	if c.followerCount <= follows.SetSize {
-		c.followers, err = s.store.Members(ctx, followerSets...)
-	} else {
-		c.followers, err = s.followersAmong(ctx, user, c.following)
-	}
-	if err != nil {
-		return nil, err
-	}
-	if c.followedRows, err = follows.Rows(ctx, rank.Spread(c.following, follows.Sample)); err != nil {
-		return nil, err
-	}
-	if c.followerRows, err = follows.Rows(ctx, rank.Spread(c.followers, follows.Sample)); err != nil {
-		return nil, err
-	}
-	c.alike, err = follows.Neighbourhood(ctx, followModel, c.following)
-	return c, err
-}
-
-func (s *Service) suggest(ctx context.Context, follows *rank.Reader, c *circle, blocked []string) ([]store.Scored, error) {
-	reciprocity := c.reciprocity()
-	scores := c.score(reciprocity)
-	for _, id := range slices.Concat(c.following, blocked, []string{c.user}) {
-		delete(scores, id)
-	}
-	if c.followerCount > follows.SetSize {
-		// There are too many followers to read, so only those with other evidence are found.
-		found, err := s.followersAmong(ctx, c.user, store.IDs(rank.First(store.Ranked(scores), rank.Depth)))
+func (s *Service) suggest(ctx context.Context, c *circle) ([]store.Scored, error) {
+	scores := c.nominate()
+	if c.crowded() {
+		// Only the followers with other evidence are found.
+		found, err := s.followersAmong(ctx, c.user, store.IDs(store.Best(maps.All(scores), rank.Depth)))
 		if err != nil {
 			return nil, err
 		}
-		c.followers = slices.Sorted(slices.Values(found))
+		c.followers = slices.Sorted(slices.Values(append(c.followers, found...)))
 	}
-	unreturned := slices.DeleteFunc(slices.Clone(c.followers), func(id string) bool {
-		return rank.Has(c.following, id) || rank.Has(blocked, id)
-	})
-	sizes, err := follows.Sizes(ctx, unreturned)
-	if err != nil {
+	reciprocity := c.reciprocity()
+	if err := c.addFollowBacks(ctx, scores, reciprocity); err != nil {
 		return nil, err
 	}
-	for i, id := range unreturned {
-		scores[id] += reciprocity * (1 + followBackBoost*scores[id]) * math.Pow(float64(sizes[i]+1)/usualFollowing, -choosiness)
+	list := store.Best(maps.All(scores), rank.Depth)
+	if err := c.lookCloser(ctx, rank.First(list, rank.Enough), reciprocity); err != nil {
+		return nil, err
 	}
-	return rank.Finish(store.Ranked(scores)), nil
+	return rank.Finish(list), nil
 }
 
-// score adds up all the evidence except that a candidate follows the user.
-func (c *circle) score(reciprocity float64) map[string]float64 {
+// nominate scores the accounts that the user's contacts and neighbours follow.
+func (c *circle) nominate() map[string]float64 {
 	scores := map[string]float64{}
-	walk(scores, c.followedRows, 1)
-	closure := 0.0
+	walk(scores, c.followedRows, 1/float64(len(c.followedRows)))
+	closure := closureFloor
 	for _, id := range c.following {
 		closure += scores[id]
 	}
+	weight := followedWalkWeight * math.Pow(closure, 0.25) * math.Pow(float64(len(c.following)), 0.75)
 	for id := range scores {
-		scores[id] *= walkByReciprocity*reciprocity + walkByClosure*closure
+		scores[id] *= weight
 	}
-	walk(scores, c.followerRows, followersWalk*reciprocity*float64(len(c.followers))/float64(max(c.followerCount, 1)))
-	for _, candidate := range c.alike.Candidates() {
-		scores[candidate.ID] += candidate.Score
+	walk(scores, c.followerRows, followersWalkShare*float64(len(c.followers)+1)/float64(len(c.followerRows)))
+	for id, score := range c.alike.Candidates {
+		scores[id] += score
+	}
+	for _, id := range c.barred {
+		delete(scores, id)
 	}
 	return scores
 }
 
-// walk shares a weight equally among rows, and each row's part among its targets.
+// walk gives each row a weight to share among its targets.
 func walk(scores map[string]float64, rows []rank.Row, weight float64) {
 	for _, row := range rows {
-		share := weight / float64(len(rows)*(len(row.Targets)+1))
 		for _, id := range row.Targets {
-			scores[id] += share
+			scores[id] += weight / float64(len(row.Targets)+1)
 		}
 	}
 }
 
-// reciprocity estimates the share of follows that are returned, from those between the users whose follows were read.
-func (c *circle) reciprocity() float64 {
-	known := map[string][]string{c.user: c.following}
-	for _, row := range slices.Concat(c.followedRows, c.followerRows, c.alike.Rows) {
-		known[row.Subject] = row.Targets
+// addFollowBacks scores the user's followers, who count for little where follows are seldom returned.
+func (c *circle) addFollowBacks(ctx context.Context, scores map[string]float64, reciprocity float64) error {
+	unreturned := slices.DeleteFunc(slices.Clone(c.followers), func(id string) bool { return rank.Has(c.barred, id) })
+	following, err := c.follows.Sizes(ctx, unreturned)
+	if err != nil {
+		return err
 	}
-	follows, returned := 2.0, 0.25 // the guess when nothing is known
-	for id, targets := range known {
-		for _, target := range targets {
-			if theirs, read := known[target]; read {
-				if follows++; rank.Has(theirs, id) {
-					returned++
-				}
-			}
-		}
+	followers, err := c.follows.Degrees(ctx, unreturned)
+	if err != nil {
+		return err
 	}
-	return returned / follows
+	for i, id := range unreturned {
+		scores[id] += followBackWeight * reciprocity * reciprocity * standing(followers[i], following[i])
+	}
+	return nil
 }
 
-func (c *circle) explain(id string) (rank.Reason, []string) {
-	contacts := rank.Holders(c.followedRows, id)
-	if rank.Has(c.followers, id) {
-		return rank.FollowsYou, contacts
+// standing is what a follow by an account is worth: little from one that follows everybody.
+func standing(followers, following int) float64 {
+	return math.Sqrt(min(greatestStanding, float64(followers+1)/float64(following+1)))
+}
+
+// lookCloser adds the evidence that takes more reading, to the best candidates only.
+func (c *circle) lookCloser(ctx context.Context, best []store.Scored, reciprocity float64) error {
+	ids := store.IDs(best)
+	followers, err := c.follows.Degrees(ctx, ids)
+	if err != nil {
+		return err
 	}
-	if len(contacts) > 0 {
-		return rank.FollowedBy, contacts
+	sizes, err := c.follows.Sizes(ctx, ids)
+	if err != nil {
+		return err
 	}
-	if related := c.alike.Because(id); len(related) > 0 {
-		return rank.SimilarFollows, related
+	selective := make([]bool, len(ids))
+	for i, size := range sizes {
+		selective[i] = size <= mostFollows
 	}
-	if contacts = rank.Holders(c.followerRows, id); len(contacts) > 0 {
-		return rank.FollowedBy, contacts
+	rows, err := c.follows.Rows(ctx, store.Where(ids, selective))
+	if err != nil {
+		return err
 	}
-	return rank.Popular, nil
+	following := make(map[string][]string, len(rows))
+	for _, row := range rows {
+		following[row.Subject] = row.Targets
+	}
+	byFollow, byFollower, err := c.commonGround(ctx)
+	if err != nil {
+		return err
+	}
+	for i, bonus := range c.alike.Bonuses(ids, followers) {
+		var sameFollows, sameFollowers float64
+		theirs := following[ids[i]]
+		for _, id := range theirs {
+			sameFollows, sameFollowers = sameFollows+byFollow[id], sameFollowers+byFollower[id]
+		}
+		best[i].Score += bonus + sameFollowsWeight*sameFollows*standing(followers[i], len(theirs)) +
+			sameFollowersWeight*reciprocity*sameFollowers/math.Sqrt(float64(len(theirs)+1))
+	}
+	return nil
+}
+
+// commonGround returns what it says of a candidate to follow each of the user's
+// follows, and each of the user's followers: the less busy the account, the more.
+func (c *circle) commonGround(ctx context.Context) (byFollow, byFollower map[string]float64, err error) {
+	sample := rank.Spread(c.following, c.follows.SetSize)
+	degrees, err := c.follows.Degrees(ctx, sample)
+	byFollow, byFollower = map[string]float64{}, map[string]float64{}
+	for i, degree := range degrees {
+		byFollow[sample[i]] = 1 / float64(degree+1)
+	}
+	for _, row := range c.followerRows {
+		byFollower[row.Subject] = 1 / float64(len(row.Targets)+1)
+	}
+	return byFollow, byFollower, err
 }

@@ -2,6 +2,8 @@ package rank
 
 import (
 	"context"
+	"iter"
+	"maps"
 	"math"
 	"math/bits"
 	"slices"
@@ -9,24 +11,31 @@ import (
 	"github.com/vennkit/venn/internal/store"
 )
 
+// One set of values serves likes, follows and tags. They were fitted to validation
+// parts of MovieLens, Online Retail, email-Eu-core and generated graphs together.
 const (
 	// nominees are found by overlap, and the closest by cosine become the neighbours.
 	nominees   = 600
 	neighbours = 200
+	// rarity is the power of its popularity by which a shared target counts less.
+	rarity = 0.35
+	// ridge is the penalty on a neighbour's weight.
+	ridge = 10
 	// sweeps of Gauss-Seidel fit the neighbours' weights; more change the order very little.
 	sweeps = 4
 	// plainShare keeps every neighbour's targets in the list, even where the fit gives them nothing.
 	plainShare = 0.01
-	// affinityShrink discounts a cosine that rests on a few users.
-	affinityShrink = 5
+
+	// The weights of the parts of a bonus.
+	affinityWeight   = 3
+	closestWeight    = 1.5
+	popularityWeight = 0.17
 )
 
-// Model is how a neighbourhood is found and fitted.
-type Model struct {
-	// Rarity is the power of its popularity by which a shared target counts less.
-	Rarity float64
-	// Ridge is the penalty on a neighbour's weight.
-	Ridge float64
+// Cosine is the cosine between two sets of the given sizes, discounted when it rests on a few members.
+func Cosine(common float64, size, otherSize int) float64 {
+	const shrink = 5
+	return common / (math.Sqrt(float64(size)*float64(otherSize)) + shrink)
 }
 
 // voters is a set of neighbours, by their places.
@@ -60,11 +69,11 @@ type Neighbourhood struct {
 // An anchor is one of the subject's own targets whose popularity is known.
 type anchor struct {
 	column int32
-	root   float64 // of its number of subjects
+	degree int
 }
 
 // Neighbourhood finds and fits the neighbourhood of a subject with the given sorted targets.
-func (r *Reader) Neighbourhood(ctx context.Context, model Model, own []string) (*Neighbourhood, error) {
+func (r *Reader) Neighbourhood(ctx context.Context, own []string) (*Neighbourhood, error) {
 	sample := Spread(own, r.SetSize)
 	degrees, err := r.Degrees(ctx, sample)
 	if err != nil {
@@ -72,7 +81,7 @@ func (r *Reader) Neighbourhood(ctx context.Context, model Model, own []string) (
 	}
 	weights := make([]store.Scored, len(sample))
 	for i, target := range sample {
-		weights[i] = store.Scored{ID: target, Score: math.Pow(float64(max(degrees[i], 1)), -model.Rarity)}
+		weights[i] = store.Scored{ID: target, Score: math.Pow(float64(max(degrees[i], 1)), -rarity)}
 	}
 	overlapping, err := r.Vote(ctx, weights, "", nominees)
 	if err != nil {
@@ -94,16 +103,16 @@ func (r *Reader) Neighbourhood(ctx context.Context, model Model, own []string) (
 	if err != nil {
 		return nil, err
 	}
-	n := newNeighbourhood(own, rows, model.Ridge)
+	n := newNeighbourhood(own, rows)
 	for i, target := range sample {
 		if column := n.columns[target]; n.voters[column] != (voters{}) {
-			n.anchors = append(n.anchors, anchor{column, math.Sqrt(float64(max(degrees[i], 1)))})
+			n.anchors = append(n.anchors, anchor{column, max(degrees[i], 1)})
 		}
 	}
 	return n, nil
 }
 
-func newNeighbourhood(own []string, rows []Row, ridge float64) *Neighbourhood {
+func newNeighbourhood(own []string, rows []Row) *Neighbourhood {
 	members := 0
 	for _, row := range rows {
 		members += len(row.Targets)
@@ -131,12 +140,12 @@ func newNeighbourhood(own []string, rows []Row, ridge float64) *Neighbourhood {
 			n.voters[column][i/64] |= 1 << (i % 64)
 		}
 	}
-	n.fit(matrix, ridge)
+	n.fit(matrix)
 	return n
 }
 
 // fit minimises |own − Σ wᵢ·rowᵢ|² + Σ ridge·√|rowᵢ|·wᵢ², and scores each target by Σ wᵢ over its voters.
-func (n *Neighbourhood) fit(matrix [][]int32, ridge float64) {
+func (n *Neighbourhood) fit(matrix [][]int32) {
 	residual, weights := make([]float64, len(n.targets)), make([]float64, len(matrix))
 	for column := range n.own {
 		residual[column] = 1
@@ -163,13 +172,13 @@ func (n *Neighbourhood) fit(matrix [][]int32, ridge float64) {
 	}
 }
 
-// Candidates returns the neighbours' targets that the subject lacks, in no particular order.
-func (n *Neighbourhood) Candidates() []store.Scored {
-	list := make([]store.Scored, 0, len(n.targets)-n.own)
+// Candidates yields the neighbours' targets that the subject lacks, with their scores.
+func (n *Neighbourhood) Candidates(yield func(string, float64) bool) {
 	for column := n.own; column < len(n.targets); column++ {
-		list = append(list, store.Scored{ID: n.targets[column], Score: n.scores[column]})
+		if !yield(n.targets[column], n.scores[column]) {
+			return
+		}
 	}
-	return list
 }
 
 // Score returns a candidate's score; 0 if no neighbour has it.
@@ -180,34 +189,48 @@ func (n *Neighbourhood) Score(target string) float64 {
 	return 0
 }
 
-// Affinity is the sum of the cubed cosines between a candidate, which has the
-// given number of subjects, and each of the subject's own targets. Cubing
-// leaves only close pairs, such as a film and its sequel.
-func (n *Neighbourhood) Affinity(candidate string, degree int) float64 {
-	column, found := n.columns[candidate]
-	if !found {
-		return 0
+// Bonuses returns what to add to the scores of the best candidates, given each
+// one's number of subjects. A candidate gains by its cosines with the subject's
+// own targets, cubed to leave only close pairs such as a film and its sequel,
+// and, while the subject has few targets, by its popularity.
+func (n *Neighbourhood) Bonuses(candidates []string, degrees []int) []float64 {
+	own, greatest := float64(max(n.own, 1)), 1
+	for _, degree := range degrees {
+		greatest = max(greatest, degree)
 	}
-	sum, root := 0.0, math.Sqrt(float64(max(degree, 1)))
-	for _, a := range n.anchors {
-		cosine := float64(n.voters[column].common(&n.voters[a.column])) / (a.root*root + affinityShrink)
-		sum += cosine * cosine * cosine
+	bonuses := make([]float64, len(candidates))
+	for i, candidate := range candidates {
+		var sum, closest float64
+		for a, common := range n.links(candidate) {
+			cosine := Cosine(common, a.degree, degrees[i])
+			cube := cosine * cosine * cosine
+			sum, closest = sum+cube, max(closest, cube)
+		}
+		bonuses[i] = affinityWeight*sum/math.Sqrt(own) + closestWeight*closest + popularityWeight*float64(degrees[i])/float64(greatest)/own
 	}
-	return sum
+	return bonuses
+}
+
+// links yields the anchors that some neighbours have along with a candidate, and how many do.
+func (n *Neighbourhood) links(candidate string) iter.Seq2[anchor, float64] {
+	return func(yield func(anchor, float64) bool) {
+		column, found := n.columns[candidate]
+		if !found {
+			return
+		}
+		for _, a := range n.anchors {
+			if common := n.voters[column].common(&n.voters[a.column]); common > 0 && !yield(a, float64(common)) {
+				return
+			}
+		}
+	}
 }
 
 // Because returns the subject's own targets that most go with a candidate.
 func (n *Neighbourhood) Because(candidate string) []string {
-	column, found := n.columns[candidate]
-	if !found {
-		return nil
+	strengths := map[string]float64{}
+	for a, common := range n.links(candidate) {
+		strengths[n.targets[a.column]] = common / math.Sqrt(float64(a.degree))
 	}
-	var links []store.Scored
-	for _, a := range n.anchors {
-		if common := n.voters[column].common(&n.voters[a.column]); common > 0 {
-			links = append(links, store.Scored{ID: n.targets[a.column], Score: float64(common) / a.root})
-		}
-	}
-	store.SortScored(links)
-	return store.IDs(First(links, Reasons))
+	return store.IDs(store.Best(maps.All(strengths), maxBecause))
 }

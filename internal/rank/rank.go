@@ -4,6 +4,7 @@
 package rank
 
 import (
+	"context"
 	"math"
 	"slices"
 
@@ -15,8 +16,8 @@ const (
 	Depth = 1000
 	// Enough is the length below which a list is topped up from weaker evidence.
 	Enough = 100
-	// Reasons is the most ids that explain one result.
-	Reasons = 5
+	// maxBecause is the most likes, follows or users that explain one result.
+	maxBecause = 5
 )
 
 // Caps bound the work of one request. They depend on the data alone, never on
@@ -28,14 +29,14 @@ type Caps struct {
 	Nominating, Supporting int
 	// Members bounds what is read of a group's sets, and SetSize of one set.
 	Members, SetSize int
-	// Sample is how many of a large group are read.
-	Sample int
+	// Sample is how many of a large group are read, and Estimates how many of their targets are scored.
+	Sample, Estimates int
 }
 
 // Capped is the default. Uncapped gives the answer that it approximates.
 var (
-	Capped   = Caps{Candidates: 50_000, Nominating: 500, Supporting: 24, Members: 50_000, SetSize: 5000, Sample: 500}
-	Uncapped = Caps{Candidates: math.MaxInt, Nominating: 800, Supporting: 200, Members: math.MaxInt, SetSize: math.MaxInt, Sample: math.MaxInt32}
+	Capped   = Caps{Candidates: 50_000, Nominating: 500, Supporting: 24, Members: 50_000, SetSize: 5000, Sample: 500, Estimates: 2000}
+	Uncapped = Caps{Candidates: math.MaxInt, Nominating: 800, Supporting: 200, Members: math.MaxInt, SetSize: math.MaxInt, Sample: math.MaxInt32, Estimates: math.MaxInt32}
 )
 
 // Ranked is an entry of a ranked list.
@@ -76,17 +77,6 @@ func Finish(list []store.Scored) []store.Scored {
 	return list[:min(Depth, len(list))]
 }
 
-// Page returns a page of a finished list, and explains only the entries on it.
-func Page(list []store.Scored, page store.Page, explain func(id string) (Reason, []string)) (store.List[Ranked], error) {
-	part, err := store.PageOfSlice(list, page)
-	results := make([]Ranked, len(part.Items))
-	for i, entry := range part.Items {
-		reason, because := explain(entry.ID)
-		results[i] = Ranked{entry.ID, entry.Score, reason, append([]string{}, because...)}
-	}
-	return store.WithItems(part, results), err
-}
-
 // TopUp appends the fillers that a finished list lacks, scaled to come after all that it has.
 func TopUp(list, fillers []store.Scored) []store.Scored {
 	ceiling, listed := 1.0, map[string]bool{}
@@ -101,11 +91,16 @@ func TopUp(list, fillers []store.Scored) []store.Scored {
 	return Finish(list)
 }
 
-// Without drops from a list the ids that are in any of some sorted sets.
-func Without(list []store.Scored, sets ...[]string) []store.Scored {
-	return slices.DeleteFunc(list, func(entry store.Scored) bool {
-		return slices.ContainsFunc(sets, func(set []string) bool { return Has(set, entry.ID) })
-	})
+// Without drops from a list the ids that are in a sorted set.
+func Without(list []store.Scored, set []string) []store.Scored {
+	return slices.DeleteFunc(list, func(entry store.Scored) bool { return Has(set, entry.ID) })
+}
+
+// Barred returns, sorted, the users who must not be suggested to a user: the
+// user, and everyone on either side of a block with them.
+func Barred(ctx context.Context, s *store.Store, user string) ([]string, error) {
+	blocked, err := s.Members(ctx, s.Forward(store.Blocks, user), s.Forward(store.BlockedBy, user))
+	return slices.Sorted(slices.Values(append(blocked, user))), err
 }
 
 // Has reports whether a sorted set has the id.
@@ -127,9 +122,4 @@ func Spread(values []string, n int) []string {
 		picked[i] = values[i*len(values)/n]
 	}
 	return picked
-}
-
-// Rarity is the weight of a tag that holders of a population have: its inverse document frequency.
-func Rarity(holders, population int) float64 {
-	return math.Log1p(float64(max(population, holders, 1)) / float64(max(holders, 1)))
 }

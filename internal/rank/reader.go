@@ -73,7 +73,7 @@ type Row struct {
 func Holders(rows []Row, target string) []string {
 	var holders []string
 	for _, row := range rows {
-		if len(holders) < Reasons && Has(row.Targets, target) {
+		if len(holders) < maxBecause && Has(row.Targets, target) {
 			holders = append(holders, row.Subject)
 		}
 	}
@@ -132,9 +132,4 @@ func (r *Reader) Vote(ctx context.Context, weights []store.Scored, among string,
 		}
 	}
 	return r.store.Vote(ctx, nominating, supporting, top)
-}
-
-// Leaders returns the most popular targets, scored by their number of subjects.
-func (r *Reader) Leaders(ctx context.Context, top int) ([]store.Scored, error) {
-	return r.store.Leaders(ctx, r.rel, top)
 }

@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"maps"
 
 	"github.com/redis/go-redis/v9"
 )
@@ -47,9 +48,8 @@ func (s *Store) Leaders(ctx context.Context, rel *Relation, top int) ([]Scored, 
 			sums[entry.Member.(string)] -= entry.Score
 		}
 	}
-	leaders := Ranked(sums)
+	leaders := Best(maps.All(sums), 2*top)
 	if partial {
-		leaders = leaders[:min(2*top, len(leaders))]
 		counts, err := s.Popularity(ctx, rel, IDs(leaders))
 		if err != nil {
 			return nil, err
@@ -64,23 +64,4 @@ func (s *Store) Leaders(ctx context.Context, rel *Relation, top int) ([]Scored, 
 
 func (s *Store) allStandings(rel *Relation) []string {
 	return s.Across(func(p int) string { return s.Standings(rel, p) })
-}
-
-// Ranked returns scores by id as a sorted list.
-func Ranked(scores map[string]float64) []Scored {
-	list := make([]Scored, 0, len(scores))
-	for id, score := range scores {
-		list = append(list, Scored{id, score})
-	}
-	SortScored(list)
-	return list
-}
-
-// IDs returns the ids of a ranking, in its order.
-func IDs(list []Scored) []string {
-	ids := make([]string, len(list))
-	for i, entry := range list {
-		ids[i] = entry.ID
-	}
-	return ids
 }

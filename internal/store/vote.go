@@ -1,7 +1,6 @@
 package store
 
 import (
-	"cmp"
 	"context"
 	_ "embed"
 	"math"
@@ -17,22 +16,6 @@ const weightUnit = 1 << 24
 //go:embed vote.lua
 var voteSource string
 var voteScript = NewScript(voteSource)
-
-// Scored is a candidate in a ranking.
-type Scored struct {
-	ID    string
-	Score float64
-}
-
-// SortScored puts the highest scores first, and equal ones in order of id.
-func SortScored(list []Scored) {
-	slices.SortFunc(list, func(a, b Scored) int {
-		if a.Score != b.Score {
-			return cmp.Compare(b.Score, a.Score)
-		}
-		return cmp.Compare(a.ID, b.ID)
-	})
-}
 
 // A Ballot gives its weight to every member of a set that is split by its members' partitions.
 type Ballot struct {

@@ -2,6 +2,7 @@ package store_test
 
 import (
 	"fmt"
+	"maps"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -44,4 +45,21 @@ func TestVoteAgreesWithCountingByHand(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestBestAgreesWithSorting(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 1))
+	for size := range 40 {
+		scores, all := map[string]float64{}, []store.Scored{}
+		for i := range size {
+			entry := store.Scored{ID: fmt.Sprint(i), Score: float64(random.IntN(5))}
+			scores[entry.ID], all = entry.Score, append(all, entry)
+		}
+		store.SortScored(all)
+		for n := range size + 2 {
+			if got, want := store.Best(maps.All(scores), n), all[:min(n, size)]; !slices.Equal(got, want) {
+				t.Fatalf("best %d: got %v, want %v", n, got, want)
+			}
+		}
+	}
 }

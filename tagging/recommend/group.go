@@ -2,18 +2,14 @@ package recommend
 
 import (
 	"context"
-	"math"
+	"maps"
 
 	"github.com/vennkit/venn/internal/rank"
 	"github.com/vennkit/venn/internal/store"
 )
 
-const (
-	// cosineShrink discounts a cosine that rests on a few users.
-	cosineShrink = 5
-	// itemTagsWeight is what an item gains from having all the tags of the one it is compared with.
-	itemTagsWeight = 0.05
-)
+// itemTagsWeight is what an item gains from having all the tags of the one it is compared with.
+const itemTagsWeight = 0.05
 
 // SimilarItems ranks the items that an item's likers like, by cosine, and those
 // that share its tags. Hidden and expired items are left out. A tag, if not empty, keeps only items that have it.
@@ -90,10 +86,6 @@ func (sh *shelf) sample(ctx context.Context, key func(partition int) string) (gr
 	return group{key, size, store.IDs(first)}, err
 }
 
-func (g group) cosine(inGroup float64, likes int) float64 {
-	return inGroup / (math.Sqrt(float64(g.size)*float64(likes)) + cosineShrink)
-}
-
 // pageForGroup ranks items by the cosine between their likers and a group, plus
 // their match with a profile of tags. The sample only nominates: the best are counted exactly.
 func (sh *shelf) pageForGroup(ctx context.Context, g group, profile []store.Scored, skip []string, page store.Page) (store.List[RankedItem], error) {
@@ -109,11 +101,7 @@ func (sh *shelf) pageForGroup(ctx context.Context, g group, profile []store.Scor
 	if err != nil {
 		return store.List[RankedItem]{}, err
 	}
-	scores := make(map[string]float64, len(candidates))
-	for _, candidate := range candidates {
-		scores[candidate.ID] = candidate.Score
-	}
-	counted := map[string]int{}
+	scores, counted := byID(candidates), map[string]int{}
 	if len(rows) < g.size {
 		if counted, err = sh.recount(ctx, g, rank.First(p.nominees, 2*rank.Enough), scores); err != nil {
 			return store.List[RankedItem]{}, err
@@ -137,7 +125,7 @@ func (sh *shelf) estimate(ctx context.Context, g group, rows []rank.Row, skip []
 	for i, row := range rows {
 		sets[i] = row.Targets
 	}
-	candidates, err := sh.take(ctx, store.Ranked(tally(sets)), sh.caps.SetSize, skip)
+	candidates, err := sh.takeBest(ctx, maps.All(tally(sets)), sh.caps.Estimates, skip)
 	if err != nil {
 		return nil, err
 	}
@@ -147,10 +135,10 @@ func (sh *shelf) estimate(ctx context.Context, g group, rows []rank.Row, skip []
 	}
 	scale := float64(g.size) / float64(max(len(g.sample), 1))
 	for i, candidate := range candidates {
-		candidates[i].Score = g.cosine(min(1+(candidate.Score-1)*scale, float64(likes[i])), likes[i])
+		candidates[i].Score = rank.Cosine(min(1+(candidate.Score-1)*scale, float64(likes[i])), g.size, likes[i])
 	}
 	store.SortScored(candidates)
-	return candidates, nil
+	return rank.First(candidates, rank.Depth), nil
 }
 
 // recount replaces nominees' estimated scores with exact ones, and returns their likers in the group.
@@ -162,7 +150,7 @@ func (sh *shelf) recount(ctx context.Context, g group, nominees []nominee, score
 	overlaps, err := sh.store.Overlaps(ctx, g.key, store.Likes, ids)
 	counted := make(map[string]int, len(ids))
 	for i, n := range nominees {
-		counted[n.id], scores[n.id] = overlaps[i], g.cosine(float64(overlaps[i]), n.likes)
+		counted[n.id], scores[n.id] = overlaps[i], rank.Cosine(float64(overlaps[i]), g.size, n.likes)
 	}
 	return counted, err
 }

@@ -2,6 +2,7 @@ package recommend
 
 import (
 	"context"
+	"maps"
 	"math"
 	"slices"
 
@@ -9,24 +10,20 @@ import (
 	"github.com/vennkit/venn/internal/store"
 )
 
-// The weights of the evidence. Those for likes were chosen on a validation part of MovieLens and a thinned copy of it.
-// All but the neighbours' own vote shrink with the root of the user's number of likes.
+// The weights of tags beside the neighbourhood's vote. Those for liked items were chosen on a validation part of MovieLens.
 const (
-	affinityWeight   = 1.5
-	popularityWeight = 0.03
-	ownTagsWeight    = 0.05
-	likedTagsWeight  = 0.01
+	// These two shrink with the root of the user's number of likes.
+	ownTagsWeight   = 0.05
+	likedTagsWeight = 0.01
 
 	// An item gains when its tags are commoner among the user's likes than among the neighbours' suggestions.
-	liftWeight    = 0.45
+	liftWeight    = 0.4
 	liftSmoothing = 10
 	greatestLift  = 2
 
 	// likedSample is how many of a user's likes are read for their tags.
 	likedSample = 200
 )
-
-var tasteModel = rank.Model{Rarity: 0.2, Ridge: 14}
 
 // RecommendedItems ranks items for a user: by what people with similar likes
 // like, by the tags of the user and of the liked items, and last by popularity.
@@ -71,7 +68,7 @@ func (sh *shelf) readTastes(ctx context.Context, users []string) ([]taste, error
 	if err != nil {
 		return nil, err
 	}
-	names := store.IDs(store.Ranked(tally(tags)))
+	names := slices.Collect(maps.Keys(tally(tags)))
 	degrees, err := sh.itemTags.Degrees(ctx, names)
 	if err != nil {
 		return nil, err
@@ -93,13 +90,12 @@ func (sh *shelf) readTastes(ctx context.Context, users []string) ([]taste, error
 func (sh *shelf) rankFor(ctx context.Context, t taste, depth int) (itemRanking, error) {
 	skip := slices.Concat(t.likes, t.dismissed)
 	slices.Sort(skip)
-	alike, err := sh.likes.Neighbourhood(ctx, tasteModel, t.likes)
+	alike, err := sh.likes.Neighbourhood(ctx, t.likes)
 	if err != nil {
 		return itemRanking{}, err
 	}
-	candidates := alike.Candidates()
-	store.SortScored(candidates)
-	if candidates, err = sh.take(ctx, candidates, max(depth, rank.Enough), skip); err != nil {
+	candidates, err := sh.takeBest(ctx, alike.Candidates, max(depth, rank.Enough), skip)
+	if err != nil {
 		return itemRanking{}, err
 	}
 	likedTags, err := sh.itemTags.Sets(ctx, rank.Spread(t.likes, likedSample))
@@ -116,16 +112,16 @@ func (sh *shelf) rankFor(ctx context.Context, t taste, depth int) (itemRanking, 
 	if err != nil {
 		return itemRanking{}, err
 	}
-	scores := make(map[string]float64, len(candidates))
-	for _, candidate := range candidates {
-		scores[candidate.ID] = candidate.Score
+	scores := byID(candidates)
+	likes, err := sh.likes.Degrees(ctx, store.IDs(best))
+	if err != nil {
+		return itemRanking{}, err
 	}
-	lift := tagLift(likedTags, best, p.nominees)
+	bonuses, lift := alike.Bonuses(store.IDs(best), likes), tagLift(likedTags, best, p.nominees)
 	for i, n := range p.nominees {
 		score := alike.Score(n.id)
 		if i < len(best) {
-			score += fade * (affinityWeight*alike.Affinity(n.id, n.likes) + popularityWeight*float64(n.likes)/float64(p.mostLiked))
-			score *= lift(n.tags)
+			score = (score + bonuses[i]) * lift(n.tags)
 		}
 		scores[n.id] = score + n.fallback
 	}

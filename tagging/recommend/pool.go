@@ -36,9 +36,8 @@ type nominee struct {
 
 // A pool is the nominees for one list. Those that likes nominated come first, in their order.
 type pool struct {
-	nominees  []nominee
-	profile   []store.Scored
-	mostLiked int
+	nominees []nominee
+	profile  []store.Scored
 }
 
 // nominate adds, to the items that likes suggest, those that a profile of tags
@@ -72,13 +71,10 @@ func (sh *shelf) nominate(ctx context.Context, byLikes, profile []store.Scored, 
 	if err != nil {
 		return nil, err
 	}
-	p := &pool{nominees: make([]nominee, len(ids)), profile: profile, mostLiked: slices.Max(append(likes, 1))}
-	weights := make(map[string]float64, len(profile))
-	for _, tag := range profile {
-		weights[tag.ID] = tag.Score
-	}
+	p := &pool{nominees: make([]nominee, len(ids)), profile: profile}
+	weights, mostLiked := byID(profile), slices.Max(append(likes, 1))
 	for i, id := range ids {
-		match, popularity := 0.0, float64(likes[i])/float64(p.mostLiked)
+		match, popularity := 0.0, float64(likes[i])/float64(mostLiked)
 		for _, tag := range tags[i] {
 			match += weights[tag]
 		}
@@ -95,15 +91,4 @@ func (p *pool) explain(item string) (rank.Reason, []string) {
 		}
 	}
 	return rank.Popular, nil
-}
-
-// blend adds up lists of weighted tags, each times its factor, and returns the heaviest first.
-func blend(factors []float64, lists ...[]store.Scored) []store.Scored {
-	sums := map[string]float64{}
-	for i, list := range lists {
-		for _, tag := range list {
-			sums[tag.ID] += factors[i] * tag.Score
-		}
-	}
-	return store.Ranked(sums)
 }

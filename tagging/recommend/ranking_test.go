@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/vennkit/venn/internal/fault"
 	"github.com/vennkit/venn/internal/store"
 	"github.com/vennkit/venn/tagging/recommend"
 )
@@ -181,5 +182,31 @@ func TestListsAreTheSameEverywhere(t *testing.T) {
 			want = got
 		}
 		equal(t, got, want)
+	})
+}
+
+func TestPagesNeitherRepeatNorSkipWhenLikesReorderTheList(t *testing.T) {
+	eachShop(t, func(t *testing.T, s shop) {
+		s.relate(store.Likes, "a 1 2 3 4 5 6", "b 1 2 3", "c 1 6", "d 7 8", "e 8")
+		s.relate(store.Tags, "me")
+		var shown []string
+		for page := (store.Page{Limit: 2}); ; {
+			list := must(s.RecommendedItems(t.Context(), "me", "", page))
+			for _, item := range list.Items {
+				shown = append(shown, item.ID)
+			}
+			if list.Next == nil {
+				break
+			}
+			page.Cursor = *list.Next
+			must(s.Like(t.Context(), "me", list.Items[0].ID))
+			must(s.Like(t.Context(), "fan of "+list.Items[0].ID, "7"))
+		}
+		slices.Sort(shown)
+		equal(t, shown, strings.Fields("1 2 3 4 5 6 7 8"))
+		for _, cursor := range []string{"x", "AAAAAA", "AAAAAAAAAAA"} {
+			_, err := s.RecommendedItems(t.Context(), "me", "", store.Page{Cursor: cursor})
+			refused(t, err, fault.ErrInvalid)
+		}
 	})
 }

@@ -2,6 +2,8 @@ package recommend
 
 import (
 	"context"
+	"iter"
+	"maps"
 	"slices"
 	"strconv"
 	"time"
@@ -78,25 +80,56 @@ func (sh *shelf) take(ctx context.Context, ranking []store.Scored, want int, ski
 	return rank.First(taken, want), nil
 }
 
-// takeFrom is take for a ranking in the store, which it reads deeper while too few entries are left.
+// takeFrom is take for a ranking that costs more the deeper it is read.
 func (sh *shelf) takeFrom(ctx context.Context, read func(top int) ([]store.Scored, error), want int, skip []string) ([]store.Scored, error) {
-	for top := want; ; top *= 4 {
+	for top := want + want/4; ; top *= 4 {
 		ranking, err := read(top)
 		if err != nil {
 			return nil, err
 		}
 		taken, err := sh.take(ctx, ranking, want, skip)
-		if err != nil || len(taken) > want/2 || len(ranking) < top {
+		if err != nil || len(taken) == want || len(ranking) < top {
 			return taken, err
 		}
 	}
 }
 
+// takeBest is take for scores by item.
+func (sh *shelf) takeBest(ctx context.Context, scores iter.Seq2[string, float64], want int, skip []string) ([]store.Scored, error) {
+	return sh.takeFrom(ctx, func(top int) ([]store.Scored, error) { return store.Best(scores, top), nil }, want, skip)
+}
+
 // popular returns the most liked items, scored by their likes.
 func (sh *shelf) popular(ctx context.Context, want int, skip []string) ([]store.Scored, error) {
 	return sh.takeFrom(ctx, func(top int) ([]store.Scored, error) {
-		return sh.leaders.One(strconv.Itoa(top), func() ([]store.Scored, error) { return sh.likes.Leaders(ctx, top) })
+		return sh.leaders.One(strconv.Itoa(top), func() ([]store.Scored, error) { return sh.readLeaders(ctx, top) })
 	}, want, skip)
+}
+
+// readLeaders returns the top items by likes. Finding those with a rare tag
+// among all would take long, so then it counts the tag's items instead.
+func (sh *shelf) readLeaders(ctx context.Context, top int) ([]store.Scored, error) {
+	if sh.tag == "" {
+		return sh.store.Leaders(ctx, store.Likes, top)
+	}
+	sets := sh.store.Reverses(store.ItemTags, sh.tag)
+	size, err := sh.store.Size(ctx, sets...)
+	if err != nil {
+		return nil, err
+	}
+	if size > top*4 {
+		return sh.store.Leaders(ctx, store.Likes, top)
+	}
+	items, err := sh.store.Members(ctx, sets...)
+	if err != nil {
+		return nil, err
+	}
+	likes, err := sh.likes.Degrees(ctx, items)
+	counts := make(map[string]float64, len(likes))
+	for i, count := range likes {
+		counts[items[i]] = float64(count)
+	}
+	return store.Best(maps.All(counts), top), err
 }
 
 // tagged returns the items with the most weight of tags. On a shelf with a tag, all its items count.

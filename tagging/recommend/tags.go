@@ -26,7 +26,7 @@ func (s *Service) RecommendedTags(ctx context.Context, user string, page store.P
 	if err != nil {
 		return store.List[Ranked]{}, err
 	}
-	alike, err := tags.Neighbourhood(ctx, tasteModel, own)
+	alike, err := tags.Neighbourhood(ctx, own)
 	if err != nil {
 		return store.List[Ranked]{}, err
 	}
@@ -34,7 +34,7 @@ func (s *Service) RecommendedTags(ctx context.Context, user string, page store.P
 	unwanted := func(tag store.Scored) bool {
 		return tag.Score == 0 || tag.ID == tagging.Unsubscribed || rank.Has(own, tag.ID) || settled[family(tag.ID)]
 	}
-	list := rank.Finish(slices.DeleteFunc(alike.Candidates(), unwanted))
+	list := rank.Finish(slices.DeleteFunc(store.Best(alike.Candidates, 2*rank.Depth), unwanted))
 	if len(list) < fewTags {
 		popular, err := s.popularTags(ctx)
 		if err != nil {
