@@ -18,14 +18,17 @@ import (
 func (a *App) wireLotteries() {
 	a.Lotteries = lottery.New(a.store)
 	a.Segments.Register(query.Entrants, a.lotterySource(a.Lotteries.EntrantUsers))
-	a.Segments.Register(query.Winners, a.lotterySource(a.Lotteries.WinnerUsers))
+	a.Segments.Register(query.Winners, a.lotterySource(func(ctx context.Context, id string) (string, []string, error) {
+		users, err := a.Lotteries.WinnerUsers(ctx, id)
+		return "", users, err
+	}))
 }
 
-func (a *App) lotterySource(users func(context.Context, string) (lottery.Audience, error)) segment.Source {
+func (a *App) lotterySource(find func(context.Context, string) (key string, users []string, err error)) segment.Source {
 	return func(ctx context.Context, id string) (segment.Members, error) {
-		audience, err := users(ctx, id)
+		key, users, err := find(ctx, id)
 		if !errors.Is(err, ErrNotFound) {
-			return segment.Members{IDs: audience}, err
+			return segment.Members{Unsplit: key, IDs: func(yield func([]string, error) bool) { yield(users, nil) }}, err
 		}
 		known, err := a.Lotteries.IDs(ctx)
 		if err == nil {

@@ -71,23 +71,19 @@ func (s *Service) eachLotteryOf(ctx context.Context, users []string, fn func(id 
 	return err
 }
 
-// EntrantUsers returns a lottery's entrants for a query. Some may come twice,
-// and some may since have been deleted.
-func (s *Service) EntrantUsers(ctx context.Context, id string) (Audience, error) {
+// EntrantUsers returns a lottery's entrants for a query: the key of their set, and the users into
+// whom entrants were merged after closing. Some may come twice, and some may since have been deleted.
+func (s *Service) EntrantUsers(ctx context.Context, id string) (key string, heirs []string, err error) {
 	h, err := s.load(ctx, id)
 	if err != nil {
-		return nil, err
+		return "", nil, err
 	}
-	heirs, err := s.heirs(ctx, h, func(string) bool { return true })
-	return func(yield func([]string, error) bool) {
-		if len(heirs) == 0 || yield(heirs, nil) {
-			s.store.Scan(ctx, s.key(h.id, entrantsKey))(yield)
-		}
-	}, err
+	heirs, err = s.heirs(ctx, h, func(string) bool { return true })
+	return s.key(h.id, entrantsKey), heirs, err
 }
 
-// WinnerUsers is EntrantUsers for the present holders of revealed slots.
-func (s *Service) WinnerUsers(ctx context.Context, id string) (Audience, error) {
+// WinnerUsers returns the present holders of revealed slots and their heirs, for a query.
+func (s *Service) WinnerUsers(ctx context.Context, id string) ([]string, error) {
 	h, err := s.load(ctx, id)
 	if err != nil {
 		return nil, err
@@ -104,7 +100,7 @@ func (s *Service) WinnerUsers(ctx context.Context, id string) (Audience, error) 
 	for user := range won {
 		users = append(users, user)
 	}
-	return func(yield func([]string, error) bool) { yield(users, nil) }, err
+	return users, err
 }
 
 // heirs returns the users into whom a matching entrant was merged after closing.

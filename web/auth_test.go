@@ -14,7 +14,7 @@ import (
 	"github.com/vennkit/venn/web"
 )
 
-var privatePages = []string{"/", "/users", "/users/ann", "/tags", "/segments", "/items", "/import", "/jobs", "/lotteries", "/console", "/docs"}
+var privatePages = []string{"/", "/users", "/users/ann", "/tags", "/segments", "/items", "/import", "/jobs", "/lotteries", "/console", "/docs", "/check/user?q=ann"}
 
 // browse sends "METHOD /path" with header names and values in turn, and follows no redirect.
 func (s *site) browse(route, body string, headers ...string) answer {

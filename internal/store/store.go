@@ -72,6 +72,12 @@ func Open(ctx context.Context, opts Options) (*Store, error) {
 // Close releases the connections.
 func (s *Store) Close() error { return s.Client.Close() }
 
+// Undivided reports whether any set can be combined with a partition's as it stands: there is one partition, and no cluster.
+func (s *Store) Undivided() bool {
+	_, clustered := s.Client.(*redis.ClusterClient)
+	return s.Partitions() == 1 && !clustered
+}
+
 // EachPartition calls fn for every partition, several at a time, and returns the first error.
 func (s *Store) EachPartition(ctx context.Context, fn func(ctx context.Context, partition int) error) error {
 	return inParallel(ctx, s.Partitions(), parallelCalls, fn)

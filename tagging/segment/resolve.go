@@ -261,5 +261,10 @@ func (e *evaluation) source(ctx context.Context, function query.Kind, name strin
 	if members.Key != nil {
 		return e.input(members.Key, nil), nil
 	}
-	return e.scatter(ctx, members.IDs)
+	listed, err := e.scatter(ctx, members.IDs)
+	if err != nil || members.Unsplit == "" {
+		return listed, err
+	}
+	more, err := e.unsplit(ctx, members.Unsplit)
+	return e.Or(listed, more), err
 }

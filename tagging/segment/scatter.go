@@ -46,6 +46,14 @@ func (e *evaluation) scatter(ctx context.Context, batches iter.Seq2[[]string, er
 	return e.And(e.input(set.key, sizes), e.users), nil
 }
 
+// unsplit returns the users in a set that belongs to no partition. It copies the set only if it must.
+func (e *evaluation) unsplit(ctx context.Context, key string) (plan.Set, error) {
+	if e.store.Undivided() {
+		return e.And(e.input(func(int) string { return key }, nil), e.users), nil
+	}
+	return e.scatter(ctx, e.store.Scan(ctx, key))
+}
+
 func (s *Service) usersWithoutTags(ctx context.Context) iter.Seq2[[]string, error] {
 	return filterBatches(s.store.Scan(ctx, s.store.Rosters(store.Users)...), func(users []string) ([]string, error) {
 		tagged, err := store.Pipeline(ctx, s.store, users, func(pipe redis.Pipeliner, user string) *redis.IntCmd {

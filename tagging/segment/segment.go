@@ -46,6 +46,8 @@ type Members struct {
 	Key func(partition int) string
 	// IDs, used when Key is nil, yields ids in batches. Repeats and ids that are no user's are ignored.
 	IDs iter.Seq2[[]string, error]
+	// Unsplit, if not empty, is the key of one set that holds more such ids.
+	Unsplit string
 }
 
 // Register gives a query function its source, before the service is shared between goroutines.

@@ -20,7 +20,6 @@ func TestSetUpStageAndVerifyALottery(t *testing.T) {
 		check(t, s.app.Tags.FillProfiles(t.Context(), []tagging.Profile{{ID: id, Name: "Name of " + id, Email: id + "@secret.example"}}))
 	}
 	b := s.owner(audience("gold"))
-	b.mayRefuse(`/api/v1/lotteries/spring$`)
 	b.press("Lottery")
 	b.expect("#entrant-count", "6 users match")
 	b.fill("#lottery-name", "spring")

@@ -39,7 +39,6 @@ func markupSite(t *testing.T) *site {
 
 func TestMarkupStaysText(t *testing.T) {
 	b, name := markupSite(t).owner("/"), url.PathEscape(markup)
-	b.mayRefuse(halfQueries)
 	// Each action sends the name back to the server through a script.
 	b.visit("/jobs/" + name)
 	b.press("Run now")
@@ -95,7 +94,6 @@ func TestDotsAreNamesNotPaths(t *testing.T) {
 	s := emptySite(t)
 	s.tag("..", ".")
 	b := s.owner("/users")
-	b.mayRefuse(`/api/v1/tags/dots$`)
 	b.click("a.person")
 	b.expectExactly("h1", ".")
 	b.press("Tags")

@@ -9,8 +9,11 @@ import (
 
 	"github.com/chromedp/cdproto/accessibility"
 	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
 
+	"github.com/vennkit/venn"
 	"github.com/vennkit/venn/internal/demo"
+	"github.com/vennkit/venn/internal/storetest"
 )
 
 type screen struct {
@@ -51,6 +54,7 @@ func (b *tab) inspect(name string) {
 
 func (b *tab) photograph(name string) {
 	b.t.Helper()
+	check(b.t, os.MkdirAll(screenshots, 0o750))
 	for _, colours := range []string{"dark", "light"} {
 		b.prefer(colours, "reduce")
 		picture, err := chromedp.Run(b.ctx, chromedp.FullScreenshot(100))
@@ -150,4 +154,19 @@ func TestTheReadOnlyTokenIsOfferedNoChanges(t *testing.T) {
 		b.expect(".account", "Read-only")
 		b.expectNo("form[data-api], #import, #prompt")
 	}
+}
+
+func TestPagesSayWhenTheStoreIsAway(t *testing.T) {
+	backend := storetest.OwnRedis(t)
+	s := siteOn(t, venn.Options{RedisURL: "redis://" + backend.Addr, Partitions: 1})
+	s.tag("tea", "ann")
+	b := s.owner("/users/ann")
+	b.mayRefuse("/users/ann")
+	b.fill("#add-tag input", "gold")
+	backend.Stop()
+	b.mayRefuse(`/tags\?`)
+	b.keys(kb.Enter)
+	b.expect("#add-tag [role=alert]")
+	b.expectExactly("#add-tag input", "gold")
+	b.tour([]page{{"store-away", "/users/ann", "The store is not answering"}})
 }

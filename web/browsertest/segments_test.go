@@ -9,11 +9,8 @@ import (
 	"github.com/chromedp/chromedp/kb"
 )
 
-const halfQueries = `/query/(explain|count)\?`
-
 func TestTypeAQuery(t *testing.T) {
 	b := smallSite(t).owner("/segments")
-	b.mayRefuse(halfQueries)
 	b.keysInto("#query", "go")
 	b.expectExactly(".query-box [role=listbox]", "gold4")
 	b.keys(kb.ArrowDown + kb.Enter)
@@ -36,7 +33,6 @@ func TestTypeAQuery(t *testing.T) {
 
 func TestTheBuilderAndTheBoxStayInStep(t *testing.T) {
 	b := smallSite(t).owner(audience("tea"))
-	b.mayRefuse(halfQueries)
 	b.expectExactly(".condition .combo input", "tea")
 	b.press("Condition")
 	b.keys("gold\t")
@@ -75,13 +71,19 @@ func TestSelectARegion(t *testing.T) {
 
 func TestSaveExportAndTagAnAudience(t *testing.T) {
 	b := smallSite(t).owner(audience("tea AND gold"))
-	b.mayRefuse(`/api/v1/segments/best$`) // the check that the name is free
 	b.press("Save")
 	b.fill("#save [name=name]", "best")
 	b.inspect("segments-save")
 	b.keys(kb.Enter)
 	b.expect("h1", "best")
 	b.expectCount("segment(best)", 2)
+
+	b.press("Save")
+	b.keys(kb.Enter)
+	b.expect("#confirm", "Replace the segment “best”?")
+	b.keys(kb.Escape)
+	b.expectNo("#confirm")
+	b.press("Cancel")
 
 	b.press("Export")
 	b.choose("#export [name=format]", "ids")

@@ -53,11 +53,16 @@ type site struct {
 
 func emptySite(t *testing.T) *site {
 	t.Helper()
+	target := storetest.On(t, "engine", 1)
+	return siteOn(t, venn.Options{RedisURL: target.URL, Prefix: target.Prefix, Partitions: target.Partitions})
+}
+
+func siteOn(t *testing.T, store venn.Options) *site {
+	t.Helper()
 	if _, err := exec.LookPath("chromium"); err != nil {
 		storetest.Missing(t, err)
 	}
-	target := storetest.On(t, "engine", 1)
-	app, err := venn.Open(t.Context(), venn.Options{RedisURL: target.URL, Prefix: target.Prefix, Partitions: target.Partitions})
+	app, err := venn.Open(t.Context(), store)
 	check(t, err)
 	t.Cleanup(func() { _ = app.Close() })
 	handler, err := web.New(app, web.Options{Token: token, ReadToken: readToken})

@@ -79,11 +79,11 @@ func (s *site) owner(path string) *tab {
 	return b
 }
 
-// mayRefuse allows a 4xx reply from the addresses that match, such as that to half a query.
+// mayRefuse allows an error status from the addresses that match, for a test that provokes one.
 func (b *tab) mayRefuse(pattern string) { b.refusals = append(b.refusals, regexp.MustCompile(pattern)) }
 
 func (b *tab) expected(message chromedp.ConsoleMessage) bool {
-	return message.Source == "network" && strings.Contains(message.Text, "status of 4") &&
+	return message.Source == "network" && strings.Contains(message.Text, "status of") &&
 		slices.ContainsFunc(b.refusals, func(pattern *regexp.Regexp) bool { return pattern.MatchString(message.URL) })
 }
 

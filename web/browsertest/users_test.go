@@ -62,7 +62,6 @@ func TestLikeAndDismissRecommendations(t *testing.T) {
 
 func TestRenameMergeAndDeleteTags(t *testing.T) {
 	b := smallSite(t).owner("/tags")
-	b.mayRefuse(`/api/v1/tags/chai$`)
 	b.press("Rename or merge tea")
 	b.fill("#rename-tag [name=to]", "chai")
 	b.keys(kb.Enter)
@@ -84,7 +83,6 @@ func TestRenameMergeAndDeleteTags(t *testing.T) {
 
 func TestCreateAndEditAnItem(t *testing.T) {
 	b := emptySite(t).owner("/items")
-	b.mayRefuse(`/api/v1/items/pot$`)
 	b.press("New item")
 	b.fill("[name=item]", "pot")
 	b.fill("[name=title]", "Teapot")

@@ -64,6 +64,7 @@ func (s *Site) Mount(public, private gin.IRoutes) {
 	private.GET("/lotteries/:id/stage", s.page("stage", s.stage))
 	private.GET("/lotteries/:id/terms", s.page("lottery-setup", s.lotterySetup))
 	private.GET("/new-lottery", s.page("lottery-setup", s.lotterySetup))
+	s.mountChecks(private)
 	public.GET("/draws/:id", s.pageOr("lost", "draw", s.draw))
 	public.GET("/draws/:id/receipt", s.publicReceipt)
 }

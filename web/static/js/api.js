@@ -56,6 +56,32 @@ export async function call(method, path, { body, signal, headers } = {}) {
 }
 
 /**
+ * Looks up a query or a name. It throws a refusal as call does, but the browser logs no failed request.
+ * @param {string} kind "query", or what the name is of
+ * @param {string} text
+ * @param {AbortSignal} [signal]
+ * @returns {Promise<any>} for a query, its tree with the count at each node
+ */
+export async function check(kind, text, signal) {
+  const response = await request(route`/check/${kind}?q=${text}`, { signal });
+  if (!response.ok) throw await errorOf(response);
+  const reply = await response.json();
+  if (!("found" in reply)) throw new ApiError(reply);
+  return reply.found;
+}
+
+/** @param {string} kind @param {string} name */
+export async function exists(kind, name) {
+  try {
+    await check(kind, name);
+    return true;
+  } catch (error) {
+    if (error instanceof ApiError && error.status === 404) return false;
+    throw error;
+  }
+}
+
+/**
  * Escapes a name for a path. A browser would resolve "." and "..", even escaped, so they get a space, which the server trims.
  * @param {string} name
  */

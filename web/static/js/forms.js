@@ -2,7 +2,7 @@
 //
 //   <form data-api="POST /tags/{tag}/rename">  sends its fields as JSON; one named in the path goes there instead
 //     data-confirm, data-consequence           ask first
-//     data-taken="/tags/{to}"                  but only if that route finds something
+//     data-taken="tag to"                      but only if a tag has the name in the field "to"
 //     data-done, data-then                     the message afterwards, and where to go (by default, the page refreshes)
 //   <input data-as="list|lines|one">           a list, split at commas, at line ends, or not at all
 //   <button data-dialog="id" data-set-tag="x"> opens a dialog with its field "tag" set to x
@@ -10,7 +10,7 @@
 //   <form data-download="/query/export">       saves that route's file, with the fields as parameters
 //   <form data-search>                         shows its results as one types
 
-import { API_ROOT, ApiError, call, errorOf, request, segmentOf } from "./api.js";
+import { API_ROOT, call, errorOf, exists, request, segmentOf } from "./api.js";
 import { el, find, findAll, number, on } from "./dom.js";
 import { clearComplaint, confirmed, report, submitting, toast } from "./feedback.js";
 import { refresh } from "./live.js";
@@ -57,7 +57,7 @@ export function leaveFor(url, message) {
 
 /** @param {HTMLFormElement} form */
 async function send(form) {
-  const { api = "", confirm, consequence = "", taken, done = "", then } = form.dataset;
+  const { api = "", confirm, consequence = "", taken = "", done = "", then } = form.dataset;
   const values = valuesOf(form);
   const body = { ...values };
   /** @param {string} text @param {Record<string, any>} known */
@@ -72,7 +72,8 @@ async function send(form) {
   for (const [, name] of api.matchAll(PLACEHOLDER)) delete body[name];
   const [method, path] = inURL(api).split(" ");
 
-  const mustAsk = confirm && (!taken || (await exists(inURL(taken))));
+  const [kind, field] = taken.split(" ");
+  const mustAsk = confirm && (!taken || (await exists(kind, values[field])));
   if (mustAsk && !(await confirmed(inText(confirm, values), consequence))) return;
   const reply = await call(method, path, { body: Object.keys(body).length > 0 ? body : undefined });
   const known = { ...values, ...reply };
@@ -83,17 +84,6 @@ async function send(form) {
   await refresh();
   if (message) toast(message);
   document.dispatchEvent(new Event("venn:saved"));
-}
-
-/** @param {string} path */
-export async function exists(path) {
-  try {
-    await call("GET", path);
-    return true;
-  } catch (error) {
-    if (error instanceof ApiError && error.status === 404) return false;
-    throw error;
-  }
 }
 
 /** @param {string} stamp an RFC 3339 time, or "" @returns {string} the same for a datetime-local field */

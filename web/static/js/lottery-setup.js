@@ -1,9 +1,9 @@
 // The form that creates a lottery, or changes its terms.
 
-import { call, route, segmentOf } from "./api.js";
+import { call, check, exists, segmentOf } from "./api.js";
 import { count, find, findAll, latestOnly, on } from "./dom.js";
 import { messageOf, submitting, wasAborted } from "./feedback.js";
-import { exists, leaveFor, localTime, valuesOf } from "./forms.js";
+import { leaveFor, localTime, valuesOf } from "./forms.js";
 
 const prizes = find("#prizes", HTMLElement);
 const closesAt = find("[name=closes_at]", HTMLInputElement);
@@ -34,7 +34,7 @@ async function showCount() {
   const output = find("#entrant-count", HTMLOutputElement);
   const signal = nextSignal();
   try {
-    output.value = query ? count((await call("GET", route`/query/count?q=${query}`, { signal })).count, "user matches", "users match") : "";
+    output.value = query ? count((await check("query", query, signal)).count, "user matches", "users match") : "";
   } catch (error) {
     if (!wasAborted(error)) output.value = messageOf(error);
   }
@@ -42,10 +42,11 @@ async function showCount() {
 
 /** @param {HTMLFormElement} form */
 async function save(form) {
-  const path = `/lotteries/${segmentOf(find("#lottery-name", HTMLInputElement).value)}`;
+  const name = find("#lottery-name", HTMLInputElement).value;
+  const path = `/lotteries/${segmentOf(name)}`;
   const { query, users } = entrants ? valuesOf(entrants) : { query: "", users: null };
-  if (!("existing" in form.dataset) && path !== created && (await exists(path))) throw new Error("A lottery has that name already.");
-  if (query) await call("GET", route`/query/count?q=${query}`); // a mistake must not leave half a lottery behind
+  if (!("existing" in form.dataset) && path !== created && (await exists("lottery", name))) throw new Error("A lottery has that name already.");
+  if (query) await check("query", query); // a mistake must not leave half a lottery behind
   const terms = { ...valuesOf(find("#rules", HTMLElement)), prizes: findAll(".prize", HTMLElement).map(valuesOf) };
   await call("PUT", path, { body: terms });
   created = path;

@@ -1,6 +1,6 @@
-// The Segments page. The count comes first, from the API; the slower panels follow once typing pauses.
+// The Segments page. The count comes first; the slower panels follow once typing pauses.
 
-import { ApiError, call, route } from "./api.js";
+import { ApiError, check } from "./api.js";
 import { Builder } from "./builder.js";
 import { count, el, find, findAll, latestOnly, number, on, pause } from "./dom.js";
 import { messageOf, wasAborted } from "./feedback.js";
@@ -50,7 +50,7 @@ async function run({ typing = false, fromBuilder = false, url = address() }) {
   results.ariaBusy = "true";
   try {
     await settle(PAUSE_BEFORE_COUNT);
-    const tree = await call("GET", route`/query/explain?q=${box.text.trim() ? box.text : query()}`, { signal });
+    const tree = await check("query", box.text.trim() ? box.text : query(), signal);
     mistake.replaceChildren();
     offerActions(tree.count);
     total.textContent = number(tree.count);
@@ -123,7 +123,7 @@ const uncounted = new IntersectionObserver((entries) => {
   for (const { target, isIntersecting } of entries) {
     if (!isIntersecting) continue;
     uncounted.unobserve(target);
-    call("GET", route`/query/count?q=${target.getAttribute("data-count") ?? ""}`).then(
+    check("query", target.getAttribute("data-count") ?? "").then(
       (reply) => target.replaceChildren(number(reply.count)),
       (error) => target.replaceChildren(el("span", { class: "badge bad", title: messageOf(error) }, "cannot run")),
     );
