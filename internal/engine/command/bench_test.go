@@ -33,6 +33,13 @@ func BenchmarkCommands(b *testing.B) {
 			c.do("SADD", key, benchUser(random.IntN(benchUsers)))
 		}
 	}
+	for _, key := range numbered("hundredth", 0, 100) {
+		args := []string{"SADD", key}
+		for range benchUsers / 100 {
+			args = append(args, benchUser(random.IntN(benchUsers)))
+		}
+		c.do(args...)
+	}
 	tiny := strings.Join(numbered("tiny", 0, 300), " ")
 	for _, commands := range []string{
 		"SINTERCARD 2 p500 p300", "SINTERCARD 3 p500 p300 p200", "SINTERCARD 2 p500 p20", "SINTERCARD 2 p50 p20", "SINTERCARD 2 p5 p1",
@@ -40,7 +47,8 @@ func BenchmarkCommands(b *testing.B) {
 		"SINTERSTORE t p500 p20", "SINTERSTORE t p50 p20", "SUNIONSTORE t p50 p20", "SDIFFSTORE t p20 p500", "SINTERSTORE t p500 tiny0",
 		"SUNIONSTORE t p500 p300;SINTERSTORE t t p200 p150;SINTERCARD 2 t p100",
 		"SUNIONSTORE t p200 p50;SINTERSTORE t t p500 p100;SINTERCARD 2 t p10",
-		"SUNIONSTORE t " + tiny,
+		"SUNIONSTORE t " + tiny, "SINTERCARD 2 hundredth0 hundredth1", "SDIFFSTORE t hundredth0 hundredth1",
+		"SINTERCARD 100 " + strings.Join(numbered("hundredth", 0, 100), " "), "SMEMBERS p1",
 		"ZUNIONSTORE t 9 p500 p300 p200 p150 p100 p50 p20 p10 p1000 WEIGHTS 1 2 3 4 5 6 7 8 1;ZREVRANGE t 0 10",
 		"ZUNIONSTORE t 2 p500 p300;ZREVRANGE t 0 10", "ZUNIONSTORE t 300 " + tiny + ";ZRANGE t 0 10",
 		"SRANDMEMBER p500", "SRANDMEMBER p500 100",

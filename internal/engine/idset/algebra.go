@@ -37,24 +37,23 @@ func InterLen(sets []Set) int {
 	}
 	flattenDense(sets)
 	slices.SortFunc(sets, bySize)
+	if sparse(sets[0]) {
+		count := 0
+		withFiltered(sets[0], sets[1:], true, func(ids []uint32) { count = len(ids) })
+		return count
+	}
 	first, last := sets[0], sets[len(sets)-1]
 	if len(sets) > 2 {
 		first = intersection(sets[:len(sets)-1])
 		defer first.Release()
 	}
-	count := 0
-	switch {
-	case first.isRoaring() && last.isRoaring() && sparse(first):
-		count = int(first.Large.bitmap.AndCardinality(last.Large.bitmap))
-	case first.isFlat() || first.Large != nil && last.isRoaring():
-		withWords(first, func(a []uint64) {
-			withWords(last, func(b []uint64) { count = countCommon(a, b) })
-		})
-	default:
-		for ids := range first.Chunks {
-			count += len(keep(ids, last, true))
-		}
+	if sparse(first) {
+		return InterLen([]Set{first, last})
 	}
+	count := 0
+	withWords(first, func(a []uint64) {
+		withWords(last, func(b []uint64) { count = countCommon(a, b) })
+	})
 	return count
 }
 
@@ -71,30 +70,32 @@ func bySize(a, b Set) int { return cmp.Compare(a.Len(), b.Len()) }
 
 func isEmpty(s Set) bool { return s.Len() == 0 }
 
-func notRoaring(s Set) bool { return !s.isRoaring() }
-
 func intersection(sets []Set) Set {
 	slices.SortFunc(sets, bySize)
 	smallest, others := sets[0], sets[1:]
 	switch {
 	case len(others) == 0:
 		return smallest.Clone()
-	case !sparse(smallest):
-		f := newFlat(smallest.words())
-		withWords(smallest, func(sofar []uint64) {
-			for _, s := range others {
-				withWords(s, func(words []uint64) {
-					f.words = f.words[:min(len(f.words), len(words))]
-					and(f.words, sofar, words)
-				})
-				sofar = f.words
-			}
-		})
-		return f.set()
-	case slices.ContainsFunc(sets, notRoaring):
+	case sparse(smallest):
 		return filter(smallest, others, true)
 	}
-	return fromRoaring(roaring.FastAnd(bitmaps(sets)...))
+	// Two operands that are too sparse to be flat leave few ids to look up in the rest.
+	if len(others) > 1 && !others[0].isFlat() {
+		common := intersection(sets[:2])
+		defer common.Release()
+		return filter(common, others[1:], true)
+	}
+	f := newFlat(smallest.words())
+	withWords(smallest, func(sofar []uint64) {
+		for _, s := range others {
+			withWords(s, func(words []uint64) {
+				f.words = f.words[:min(len(f.words), len(words))]
+				and(f.words, sofar, words)
+			})
+			sofar = f.words
+		}
+	})
+	return f.set()
 }
 
 func union(sets []Set) Set {
@@ -115,8 +116,8 @@ func union(sets []Set) Set {
 		slices.Sort(ids)
 		return Of(slices.Compact(ids))
 	}
-	if len(sets) == 2 && total < words/2 && !slices.ContainsFunc(sets, notRoaring) {
-		return fromRoaring(roaring.FastOr(bitmaps(sets)...))
+	if len(sets) == 2 && total < words/2 && sets[0].isRoaring() && sets[1].isRoaring() {
+		return fromRoaring(roaring.Or(sets[0].Large.bitmap, sets[1].Large.bitmap))
 	}
 	f := flatten(sets[0], words)
 	for _, s := range sets[1:] {
@@ -135,53 +136,6 @@ func difference(first Set, others []Set) Set {
 			f.subtract(s)
 		}
 		return f.set()
-	case first.Large == nil || slices.ContainsFunc(others, notRoaring):
-		return filter(first, others, false)
 	}
-	result := roaring.AndNot(first.Large.bitmap, others[0].Large.bitmap)
-	for _, s := range others[1:] {
-		result.AndNot(s.Large.bitmap)
-	}
-	return fromRoaring(result)
-}
-
-// filter keeps the ids of s that are in all of others, or in none of them.
-func filter(s Set, others []Set, inAll bool) Set {
-	chunk := chunks.Get().(*[chunkLen]uint32)
-	defer chunks.Put(chunk)
-	ids := s.Append(chunk[:0])
-	for _, other := range others {
-		ids = keep(ids, other, inAll)
-	}
-	return Of(ids)
-}
-
-// keep filters ids, in place, down to those inside s or those outside it.
-func keep(ids []uint32, s Set, inside bool) []uint32 {
-	if !s.isFlat() {
-		return slices.DeleteFunc(ids, func(id uint32) bool { return s.Contains(id) != inside })
-	}
-	var flip uint64
-	if !inside {
-		flip = 1
-	}
-	// A branch on the bit would be mispredicted half of the time.
-	n, words := 0, s.Large.flat.words
-	for _, id := range ids {
-		var word uint64
-		if int(id/64) < len(words) {
-			word = words[id/64]
-		}
-		ids[n] = id
-		n += int(word>>(id%64)&1 ^ flip)
-	}
-	return ids[:n]
-}
-
-func bitmaps(sets []Set) []*roaring.Bitmap {
-	all := make([]*roaring.Bitmap, len(sets))
-	for i, s := range sets {
-		all[i] = s.Large.bitmap
-	}
-	return all
+	return filter(first, others, false)
 }
