@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"net/url"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -73,21 +74,26 @@ type stop struct {
 }
 
 func (t tour) run(ctx context.Context) error {
-	users, profiles := filepath.Join(t.app.Dir, "users.csv"), filepath.Join(t.app.Dir, "profiles.csv")
-	if err := errors.Join(t.writePopulation(users), t.writeProfiles(profiles)); err != nil {
+	if err := errors.Join(t.writeShop(t.app.Dir), t.writeProfiles(t.file("profiles.csv"))); err != nil {
 		return err
 	}
 	fmt.Printf("\n%-34s %9s %12s %12s  %s\n", t.backend.name, "time", "memory/user", "resident", "longest call")
-	for _, stop := range t.stops(users, profiles) {
+	for _, stop := range t.stops() {
 		if err := t.visit(ctx, stop); err != nil {
 			return fmt.Errorf("%s: %w", stop.name, err)
 		}
 	}
-	return nil
+	backup, err := os.Stat(t.file("backup.venn"))
+	if err == nil {
+		fmt.Printf("The backup has %d bytes a user.\n", backup.Size()/int64(t.Users))
+	}
+	return err
 }
 
-func (t tour) stops(users, profiles string) []stop {
-	backup := filepath.Join(t.app.Dir, "backup.venn")
+func (t tour) file(name string) string { return filepath.Join(t.app.Dir, name) }
+
+func (t tour) stops() []stop {
+	backup := t.file("backup.venn")
 	star, broad := userID(t.IDs, 0), "(tag0 OR tag1) AND NOT (tag2 AND tag3) AND NOT tag4"
 	query := func(route, q string) string { return "GET /query/" + route + "?q=" + url.QueryEscape(q) }
 	var lists []string
@@ -97,15 +103,17 @@ func (t tour) stops(users, profiles string) []stop {
 		}
 	}
 	return []stop{
-		{"import ten tags a user", t.command("import", "users", users)},
-		{"import an address and a name", t.command("import", "users", profiles)},
+		{"import ten tags a user", t.command("import", "users", t.file("users.csv"))},
+		{"import an address and a name", t.command("import", "users", t.file("profiles.csv"))},
+		{"import two likes a user", t.command("import", "likes", t.file("likes.csv"))},
+		{"import two follows a user", t.command("import", "follows", t.file("follows.csv"))},
 		{"counts", t.requests(query("count", broad), query("count", "untagged()"), query("count", "tag* AND NOT tag0"),
 			query("count", "atleast(3, tag0, tag1, tag2, tag3, tag4, tag5)"), query("count", "tag0 AND sample(10%, test)"))},
 		{"an audience's pages and traits", t.requests(query("users", broad), query("sample", broad), query("explain", broad), query("tags", broad), "GET /tags")},
 		{"export everyone", t.command("export", "all()", "--mailing")},
 		{"back up", t.command("backup", backup)},
 		{"restore to a new directory", func(ctx context.Context) error {
-			_, err := t.timeVenn(ctx, io.Discard, "restore", backup, "--data", filepath.Join(t.app.Dir, "restored"))
+			_, err := t.timeVenn(ctx, io.Discard, "restore", backup, "--data", t.file("restored"))
 			return err
 		}},
 		{"check", t.command("check")},
@@ -116,8 +124,6 @@ func (t tour) stops(users, profiles string) []stop {
 			}
 			return t.verifyReceipt(ctx, t.app, "/lotteries/all", drawn.Lottery.Commitment)
 		}},
-		{"store ten likes a user", func(ctx context.Context) error { return fillPairs(ctx, t.store, store.Likes, t.generatedLikes) }},
-		{"store ten follows a user", func(ctx context.Context) error { return fillPairs(ctx, t.store, store.Follows, t.generatedFollows) }},
 		{"ranked lists", t.requests(append(lists, "GET /items/"+itemID(0)+"/similar", query("recommended-items", broad))...)},
 		{"counts of followers and entrants", t.requests(query("count", "followers("+star+") AND liked("+itemID(0)+")"), query("count", "entrants(all) AND NOT winners(all)"))},
 		{"a job, twice", func(ctx context.Context) error {

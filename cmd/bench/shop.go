@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"iter"
@@ -19,36 +20,34 @@ func (b *bench) fillShop(ctx context.Context, storeFlags ...string) error {
 		return err
 	}
 	defer os.RemoveAll(dir)
-	user := func(n int) string { return userID(b.IDs, n) }
-	writeEdges := func(header string, edges iter.Seq2[int, int], target func(int) string) func(string) error {
-		return func(path string) error {
-			return writeFile(path, func(out io.Writer) {
-				fmt.Fprintln(out, header)
-				for from, to := range edges {
-					if from, to := user(from), target(to); from != to {
-						fmt.Fprintf(out, "%s,%s\n", from, to)
-					}
-				}
-			})
-		}
+	if err := b.writeShop(dir); err != nil {
+		return err
 	}
-	for _, file := range []struct {
-		kind  string
-		write func(path string) error
-	}{
-		{"users", b.writePopulation},
-		{"likes", writeEdges("user,item", b.choices(1, b.itemCount(), shopEdges), itemID)},
-		{"follows", writeEdges("follower,followed", b.choices(3, b.Users, shopEdges), user)},
-	} {
-		path := filepath.Join(dir, file.kind+".csv")
-		if err := file.write(path); err != nil {
-			return err
-		}
-		took, err := b.timeVenn(ctx, io.Discard, append([]string{"import", file.kind, path}, storeFlags...)...)
+	for _, kind := range []string{"users", "likes", "follows"} {
+		path := filepath.Join(dir, kind+".csv")
+		took, err := b.timeVenn(ctx, io.Discard, append([]string{"import", kind, path}, storeFlags...)...)
 		if err != nil {
 			return err
 		}
-		fmt.Printf("imported %s in %s\n", file.kind, formatSeconds(took))
+		fmt.Printf("imported %s in %s\n", kind, formatSeconds(took))
 	}
 	return nil
+}
+
+// writeShop writes users.csv, likes.csv and follows.csv.
+func (b *bench) writeShop(dir string) error {
+	user := func(n int) string { return userID(b.IDs, n) }
+	writeEdges := func(name, header string, edges iter.Seq2[int, int], target func(int) string) error {
+		return writeFile(filepath.Join(dir, name), func(out io.Writer) {
+			fmt.Fprintln(out, header)
+			for from, to := range edges {
+				if from, to := user(from), target(to); from != to {
+					fmt.Fprintf(out, "%s,%s\n", from, to)
+				}
+			}
+		})
+	}
+	return errors.Join(b.writePopulation(filepath.Join(dir, "users.csv")),
+		writeEdges("likes.csv", "user,item", b.choices(1, b.itemCount(), shopEdges), itemID),
+		writeEdges("follows.csv", "follower,followed", b.choices(3, b.Users, shopEdges), user))
 }
