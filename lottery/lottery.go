@@ -23,13 +23,13 @@ import (
 
 // The limits of one lottery.
 const (
-	MaxPrizes     = 100_000 // all prizes' counts together
-	MaxPrizeKinds = 1000
-	MaxVouchers   = 200_000 // leaves spares for replacements
-	MaxTickets    = 1_000_000
+	MaxPrizes  = 100_000 // all prizes' counts together
+	MaxTickets = 1_000_000
 	// MaxUsers is the most users that Enter takes in one call.
 	MaxUsers = 100_000
 
+	maxPrizeKinds   = 1000
+	maxVouchers     = 200_000 // leaves spares for replacements
 	maxIDBytes      = 100
 	maxNameBytes    = 200
 	maxVoucherBytes = 256

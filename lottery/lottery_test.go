@@ -74,11 +74,11 @@ func TestBadTerms(t *testing.T) {
 		"two prizes":           prizes(Prize{"a", 1, nil}, Prize{"a ", 1, nil}),
 		"at least 1":           mugs(0),
 		"100,000 prizes":       prizes(Prize{"a", MaxPrizes, nil}, Prize{"b", 1, nil}),
-		"1,000 kinds":          {Prizes: make([]Prize, MaxPrizeKinds+1)},
+		"1,000 kinds":          {Prizes: make([]Prize, maxPrizeKinds+1)},
 		"only 1 voucher":       prizes(Prize{"a", 2, []string{"SECRET"}}),
 		"repeats an earlier":   prizes(Prize{"a", 1, []string{"SECRET"}}, Prize{"b", 1, []string{" SECRET"}}),
 		"one line of text":     prizes(Prize{"a", 1, []string{"SECRET\n2"}}),
-		"200,000 voucher":      prizes(Prize{"a", 1, make([]string, MaxVouchers+1)}),
+		"200,000 voucher":      prizes(Prize{"a", 1, make([]string, maxVouchers+1)}),
 		"has passed":           {Prizes: mugs(1).Prizes, ClosesAt: time.Now().Add(-time.Second)},
 		"a randomness source ": {Prizes: mugs(1).Prizes, RandomnessSource: "a\nb"},
 	} {

@@ -193,7 +193,7 @@ func checkVouchers(prizes []Prize) error {
 		if len(p.Codes) > 0 && len(p.Codes) < p.Count {
 			return fault.Invalid("prize %q has a count of %d but only %d voucher codes", p.Name, p.Count, len(p.Codes))
 		}
-		if len(seen)+len(p.Codes) > MaxVouchers {
+		if len(seen)+len(p.Codes) > maxVouchers {
 			return fault.TooLarge("a lottery can have at most 200,000 voucher codes")
 		}
 		for i, code := range p.Codes {
@@ -237,7 +237,7 @@ func (t Terms) clean() (Terms, error) {
 	if len(t.Prizes) == 0 {
 		return t, fault.Invalid("a lottery needs at least one prize")
 	}
-	if len(t.Prizes) > MaxPrizeKinds {
+	if len(t.Prizes) > maxPrizeKinds {
 		return t, fault.TooLarge("a lottery can have at most 1,000 kinds of prize, not %d", len(t.Prizes))
 	}
 	t.Prizes = slices.Clone(t.Prizes)

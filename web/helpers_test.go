@@ -31,19 +31,25 @@ type site struct {
 
 func newSite(t *testing.T) *site {
 	t.Helper()
-	target := storetest.On(t, "engine", 2)
+	return siteWith(t, storetest.On(t, "engine", 2), web.Options{})
+}
+
+// siteWith is newSite with options, on a given store.
+func siteWith(t *testing.T, target storetest.Target, opts web.Options) *site {
+	t.Helper()
 	app, err := venn.Open(t.Context(), venn.Options{RedisURL: target.URL, Prefix: target.Prefix, Partitions: target.Partitions})
 	if err != nil {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { _ = app.Close() })
-	handler, err := web.New(app, web.Options{Token: token, ReadToken: readToken})
+	opts.Token, opts.ReadToken = token, readToken
+	handler, err := web.New(app, opts)
 	if err != nil {
 		t.Fatal(err)
 	}
 	server := httptest.NewServer(handler)
 	t.Cleanup(server.Close)
-	return &site{server, t, app}
+	return &site{Server: server, t: t, app: app}
 }
 
 // answer is a whole reply.

@@ -7,7 +7,6 @@ import (
 	"io"
 	"log/slog"
 	"net/http"
-	"net/http/httptest"
 	"regexp"
 	"strings"
 	"sync"
@@ -18,24 +17,6 @@ import (
 	"github.com/vennkit/venn/internal/storetest"
 	"github.com/vennkit/venn/web"
 )
-
-// siteWith is newSite with options, on a given store.
-func siteWith(t *testing.T, target storetest.Target, opts web.Options) *site {
-	t.Helper()
-	app, err := venn.Open(t.Context(), venn.Options{RedisURL: target.URL, Prefix: target.Prefix, Partitions: target.Partitions})
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() { _ = app.Close() })
-	opts.Token, opts.ReadToken = token, readToken
-	handler, err := web.New(app, opts)
-	if err != nil {
-		t.Fatal(err)
-	}
-	server := httptest.NewServer(handler)
-	t.Cleanup(server.Close)
-	return &site{Server: server, t: t, app: app}
-}
 
 func (s *site) request(bearer, method, path string, body io.Reader) *http.Request {
 	s.t.Helper()
@@ -105,7 +86,7 @@ func TestReadTokenWorksOnEveryReadAndNoWrite(t *testing.T) {
 	s.expectAt(token, "/api/v1/lotteries/x/winners", http.StatusOK, "secret-voucher")
 	before := stored(t, s.app)
 
-	special := strings.NewReplacer("{other}", "y", "{run}", "1", "{part}", "audience", "{slot}", "1")
+	special := strings.NewReplacer("{other}", "y", "{run}", "1", "{part}", "audience", "{slot}", "1", "{entry}", strings.Repeat("0", 24))
 	parameter := regexp.MustCompile(`\{[^}]+\}`)
 	document := decode[struct {
 		Paths map[string]map[string]json.RawMessage

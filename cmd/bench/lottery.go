@@ -1,9 +1,9 @@
 package main
 
 import (
+	"bytes"
 	"context"
 	"fmt"
-	"net/http"
 	"slices"
 	"time"
 
@@ -136,19 +136,13 @@ func (b *bench) keepAsking(ctx context.Context, app *server) (stop func() ([]flo
 }
 
 func (b *bench) verifyReceipt(ctx context.Context, app *server, path, commitment string) error {
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, app.api+path+"/receipt", nil)
-	if err != nil {
+	var file bytes.Buffer
+	if err := app.download(ctx, path+"/receipt", &file); err != nil {
 		return err
 	}
-	request.Header.Set("Authorization", "Bearer "+token)
-	response, err := httpClient.Do(request)
+	receipt, err := lottery.ReadReceipt(&file)
 	if err != nil {
 		return err
-	}
-	defer response.Body.Close()
-	receipt, err := lottery.ReadReceipt(response.Body)
-	if err != nil {
-		return fmt.Errorf("%s: %w", response.Status, err)
 	}
 	if len(receipt.Entries) != b.Users || len(receipt.Winners) != lotteryWinners {
 		return fmt.Errorf("the receipt has %d entries and %d winners", len(receipt.Entries), len(receipt.Winners))

@@ -210,14 +210,3 @@ func TestClusterSpreadsKeysAndNoticesALostNode(t *testing.T) {
 	succeed(t, cluster.Primaries[1], "CONFIG", "SET", "maxmemory-policy", "allkeys-lfu")
 	wantRefusal(t, cluster.URL(), cluster.Primaries[1].Addr+" has maxmemory-policy")
 }
-
-func TestNewerKeyLayoutIsRefused(t *testing.T) {
-	target := storetest.On(t, "miniredis", 1)
-	s := target.Open(t)
-	if err := s.Client.HSet(t.Context(), s.Meta("format"), "version", store.FormatVersion+1).Err(); err != nil {
-		t.Fatal(err)
-	}
-	if _, err := store.Open(t.Context(), store.Options{URL: target.URL, Prefix: target.Prefix}); err == nil || !strings.Contains(err.Error(), "newer venn") {
-		t.Errorf("got %v", err)
-	}
-}

@@ -12,10 +12,9 @@ import (
 )
 
 const (
-	// FormatVersion is the version of the key layout.
-	FormatVersion = 1
-	// MaxPartitions is the most partitions a store can have.
-	MaxPartitions = 4096
+	// formatVersion is the version of the key layout.
+	formatVersion = 1
+	maxPartitions = 4096
 
 	defaultPrefix    = "venn"
 	serverPartitions = 64
@@ -42,8 +41,8 @@ func (s *Store) loadFormat(ctx context.Context, opts Options, bundled bool) erro
 	if strings.ContainsAny(prefix, "{}*?[]\\ ") {
 		return fault.Invalid(`the key prefix %q may not hold a space or any of {}*?[]\`, prefix)
 	}
-	if opts.Partitions < 0 || opts.Partitions > MaxPartitions {
-		return fault.Invalid("a store has 1 to %d partitions, not %d", MaxPartitions, opts.Partitions)
+	if opts.Partitions < 0 || opts.Partitions > maxPartitions {
+		return fault.Invalid("a store has 1 to %d partitions, not %d", maxPartitions, opts.Partitions)
 	}
 	usual := serverPartitions
 	if bundled {
@@ -85,7 +84,7 @@ func (s *Store) loadFormat(ctx context.Context, opts Options, bundled bool) erro
 
 // create writes the format record unless another process just has, and returns the record that stands.
 func (s *Store) create(ctx context.Context, restoring bool) (map[string]string, error) {
-	fields := []any{versionField, FormatVersion, partitionsField, s.Partitions()}
+	fields := []any{versionField, formatVersion, partitionsField, s.Partitions()}
 	if restoring {
 		fields = append(fields, restoringField, restoreClaimed)
 	}
@@ -98,11 +97,11 @@ func (s *Store) create(ctx context.Context, restoring bool) (map[string]string, 
 }
 
 func partitionsIn(record map[string]string) (int, error) {
-	if version := record[versionField]; version != strconv.Itoa(FormatVersion) {
-		return 0, fault.Conflict("the store has format version %s and this build reads version %d; use a newer venn", version, FormatVersion)
+	if version := record[versionField]; version != strconv.Itoa(formatVersion) {
+		return 0, fault.Conflict("the store has format version %s and this build reads version %d; use a newer venn", version, formatVersion)
 	}
 	partitions, err := strconv.Atoi(record[partitionsField])
-	if err != nil || partitions < 1 || partitions > MaxPartitions {
+	if err != nil || partitions < 1 || partitions > maxPartitions {
 		return 0, fault.Conflict("the store's format record is damaged: %q partitions", record[partitionsField])
 	}
 	return partitions, nil

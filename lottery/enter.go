@@ -2,11 +2,9 @@ package lottery
 
 import (
 	"context"
-	"encoding/hex"
 	"errors"
 	"iter"
 	"slices"
-	"strconv"
 	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
@@ -20,19 +18,10 @@ const (
 	entriesPerCall = 5000
 	// callsInFlight lets one call be prepared and run while another waits for the disk.
 	callsInFlight = 3
-	fieldsPerCall = 5000
 )
 
 // An Audience yields existing users' ids in batches, as a query does.
 type Audience = iter.Seq2[[]string, error]
-
-// An Entrant is a user in a lottery.
-type Entrant struct {
-	User    string `json:"user"`
-	Entry   string `json:"entry" doc:"The code that stands for the user in the receipt."`
-	Tickets int    `json:"tickets"`
-	Salt    string `json:"salt,omitempty" doc:"Lets the user check that the code is theirs. Hidden from the read-only token."`
-}
 
 // A batch is users to enter. With no tickets, a new entrant gets one and an old one keeps theirs.
 type batch struct {
@@ -200,143 +189,4 @@ func (s *Service) Withdraw(ctx context.Context, id, user string) error {
 
 func (s *Service) withdraw(ctx context.Context, id, user string) (open bool, err error) {
 	return s.store.Run(ctx, withdrawScript, s.keys(id, headKey, entrantsKey, ticketsKey), s.now().UnixMilli(), user).Bool()
-}
-
-func (s *Service) findEntrant(ctx context.Context, h *head, raw string) (string, error) {
-	user, err := store.CleanID(raw)
-	if err != nil {
-		return "", err
-	}
-	entered, err := s.store.Client.SIsMember(ctx, s.key(h.id, entrantsKey), user).Result()
-	if err == nil && !entered {
-		err = fault.NotFound("user %q is not entered in lottery %q", user, h.id)
-	}
-	return user, err
-}
-
-// Entrant returns a user's entry. Its code never changes.
-func (s *Service) Entrant(ctx context.Context, id, user string) (Entrant, error) {
-	h, err := s.load(ctx, id)
-	if err != nil {
-		return Entrant{}, err
-	}
-	if user, err = s.findEntrant(ctx, h, user); err != nil {
-		return Entrant{}, err
-	}
-	entrants, err := s.entrantsOf(ctx, h, []string{user})
-	if err != nil {
-		return Entrant{}, err
-	}
-	return entrants[0], nil
-}
-
-// Entrants lists a lottery's entrants.
-func (s *Service) Entrants(ctx context.Context, id string, page store.Page) (store.List[Entrant], error) {
-	h, err := s.load(ctx, id)
-	if err != nil {
-		return store.List[Entrant]{}, err
-	}
-	users, err := s.store.PageOfSets(ctx, s.keys(h.id, entrantsKey), page)
-	if err != nil {
-		return store.List[Entrant]{}, err
-	}
-	entrants, err := s.entrantsOf(ctx, h, users.Items)
-	return store.WithItems(users, entrants), err
-}
-
-// AllEntrants returns every entrant once, in batches and in order of user. The store
-// has been read by the time it returns, so going through them cannot fail.
-func (s *Service) AllEntrants(ctx context.Context, id string) (iter.Seq[[]Entrant], error) {
-	h, err := s.load(ctx, id)
-	if err != nil {
-		return nil, err
-	}
-	all, err := s.readEntries(ctx, h)
-	if err != nil {
-		return nil, err
-	}
-	slices.Sort(all.users)
-	all.users = slices.Compact(all.users)
-	return func(yield func([]Entrant) bool) {
-		codes := newCoder(h.CodeKey)
-		for users := range slices.Chunk(all.users, entriesPerCall) {
-			entrants := make([]Entrant, len(users))
-			for i, user := range users {
-				entrants[i] = codes.entrant(user, all.ticketsOf(user))
-			}
-			if !yield(entrants) {
-				return
-			}
-		}
-	}, nil
-}
-
-func (s *Service) entrantsOf(ctx context.Context, h *head, users []string) ([]Entrant, error) {
-	tickets, err := s.fields(ctx, s.key(h.id, ticketsKey), users)
-	if err != nil {
-		return nil, err
-	}
-	codes, entrants := newCoder(h.CodeKey), make([]Entrant, len(users))
-	for i, user := range users {
-		n, _ := strconv.Atoi(tickets[i]) // absent for one ticket
-		entrants[i] = codes.entrant(user, max(n, 1))
-	}
-	return entrants, nil
-}
-
-func (c *coder) entrant(user string, tickets int) Entrant {
-	code := c.code(user)
-	return Entrant{User: user, Entry: hex.EncodeToString(code[:]), Tickets: tickets, Salt: c.salt(user)}
-}
-
-// fields returns the values of a hash's fields; "" where there is none.
-func (s *Service) fields(ctx context.Context, key string, names []string) ([]string, error) {
-	values := make([]string, 0, len(names))
-	for chunk := range slices.Chunk(names, fieldsPerCall) {
-		replies, err := s.store.Client.HMGet(ctx, key, chunk...).Result()
-		if err != nil {
-			return nil, err
-		}
-		for _, reply := range replies {
-			value, _ := reply.(string)
-			values = append(values, value)
-		}
-	}
-	return values, nil
-}
-
-// eachField calls fn for every field of a hash, perhaps twice for some.
-func (s *Service) eachField(ctx context.Context, key string, fn func(name, value string)) error {
-	for cursor, more := uint64(0), true; more; more = cursor != 0 {
-		var pairs []string
-		var err error
-		if pairs, cursor, err = s.store.Client.HScan(ctx, key, cursor, "", fieldsPerCall).Result(); err != nil {
-			return err
-		}
-		for pair := range slices.Chunk(pairs, 2) {
-			fn(pair[0], pair[1])
-		}
-	}
-	return nil
-}
-
-// entries is a lottery's entrants as they were scanned, some perhaps twice.
-type entries struct {
-	users   []string
-	tickets map[string]int
-}
-
-func (e entries) ticketsOf(user string) int { return max(e.tickets[user], 1) }
-
-func (s *Service) readEntries(ctx context.Context, h *head) (entries, error) {
-	all := entries{users: make([]string, 0, h.entrants), tickets: map[string]int{}}
-	for users, err := range s.store.Scan(ctx, s.key(h.id, entrantsKey)) {
-		if err != nil {
-			return all, err
-		}
-		all.users = append(all.users, users...)
-	}
-	return all, s.eachField(ctx, s.key(h.id, ticketsKey), func(user, tickets string) {
-		all.tickets[user], _ = strconv.Atoi(tickets) // only numbers are stored
-	})
 }

@@ -1,0 +1,28 @@
+package venn_test
+
+import (
+	"bytes"
+	"testing"
+
+	"github.com/vennkit/venn"
+	"github.com/vennkit/venn/internal/storetest"
+)
+
+// The server itself refuses any key outside the prefix, and any command that the docs do not ask for.
+func TestEveryFeatureKeepsToItsPrefix(t *testing.T) {
+	server := storetest.OwnRedis(t)
+	confined := func(user, prefix string) storetest.Target {
+		must(server.Do("ACL", "SETUSER", user, "on", ">password", "~"+prefix+":{*", "+@all", "-@dangerous", "+info"))
+		return storetest.Target{URL: "redis://" + user + ":password@" + server.Addr, Prefix: prefix, Partitions: 2}
+	}
+	outer, inner := confined("outer", "shop"), confined("inner", "shop:copy")
+	original := shop{openApp(t, outer), t}
+	fillSampleShop(original, func() {})
+	var file bytes.Buffer
+	must(original.Backup(t.Context(), &file))
+	must(venn.Restore(t.Context(), optionsFor(inner), &file))
+
+	wantSampleShop(shop{openApp(t, inner), t})
+	wantSampleShop(original)
+	equal(t, must(server.Do("ACL", "LOG")), "[]")
+}
