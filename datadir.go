@@ -36,8 +36,7 @@ type dataDir struct {
 func openDataDir(opts engine.Options) (*dataDir, error) {
 	e, err := engine.Open(opts)
 	if errors.Is(err, engine.ErrLocked) {
-		return nil, &fault.Error{Kind: fault.ErrConflict, Cause: engine.ErrLocked,
-			Message: "another venn process is using " + opts.Dir + "; stop it, wait for it to finish, or choose another directory with --data"}
+		return nil, fault.Conflict("another venn process is using %s; stop it, wait for it to finish, or choose another directory with --data", opts.Dir)
 	} else if err != nil {
 		return nil, err
 	}
@@ -60,7 +59,7 @@ func reachDataDir(ctx context.Context, opts Options, where *store.Options) (*dat
 		if err == nil {
 			where.Dial = dir.engine.Dial
 		}
-		if !errors.Is(err, engine.ErrLocked) || opts.Exclusive {
+		if !errors.Is(err, fault.ErrConflict) || opts.Exclusive {
 			return dir, err
 		}
 		if endpoint, missing := os.ReadFile(filepath.Join(path, endpointFile)); missing == nil {
