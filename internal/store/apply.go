@@ -6,12 +6,20 @@ import (
 	"sync"
 )
 
-const (
-	// callWeight bounds the subjects and edges of one script call, so that it holds a server for milliseconds.
-	callWeight = 8000
-	// callsPerPartition lets one call be prepared and run while another waits for the disk.
-	callsPerPartition = 3
-)
+// callsPerPartition lets one call be prepared and run while another waits for the disk.
+const callsPerPartition = 3
+
+// callWeight bounds the subjects and edges of one script call, so that it holds a server for
+// milliseconds. Redis takes longer over each, and most where every target has a standing to keep.
+func (s *Store) callWeight(rel *Relation) int {
+	switch {
+	case s.bundled:
+		return 8000
+	case rel.Targets == "":
+		return 3000
+	}
+	return 1000
+}
 
 // Change edits one subject's targets, removals first, in one atomic step.
 // Names must be clean (see CleanID and CleanTag). The subject joins its
@@ -51,7 +59,7 @@ func (s *Store) Apply(ctx context.Context, rel *Relation, changes []Change) (Out
 	err := s.EachPartition(ctx, func(ctx context.Context, partition int) error {
 		var calls [][]Change
 		for rest := shares[partition]; len(rest) > 0; {
-			n := fitInCall(rest)
+			n := fitInCall(rest, s.callWeight(rel))
 			calls, rest = append(calls, rest[:n]), rest[n:]
 		}
 		limit := callsPerPartition
@@ -95,10 +103,10 @@ func ByPartition[T any](keys Keys, values []T, id func(T) string) [][]T {
 
 // fitInCall returns how many leading changes can share a call. A call removes
 // before it adds, so a change that removes cannot follow another of the same subject.
-func fitInCall(changes []Change) int {
+func fitInCall(changes []Change, maxWeight int) int {
 	n := 1
 	for weight := changes[0].weight(); n < len(changes); n++ {
-		if weight += changes[n].weight(); weight > callWeight {
+		if weight += changes[n].weight(); weight > maxWeight {
 			break
 		}
 	}

@@ -67,7 +67,7 @@ func (s *Store) eachEdge(ctx context.Context, roster Roster, id string, edit fun
 		if err != nil {
 			return err
 		}
-		for batch := range slices.Chunk(others, callWeight) {
+		for batch := range slices.Chunk(others, s.callWeight(rel)) {
 			if _, err := s.Apply(ctx, rel, changes(batch)); err != nil {
 				return err
 			}

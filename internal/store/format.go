@@ -36,7 +36,7 @@ var formatScript = NewScript(formatSource)
 
 func (k Keys) formatKey() string { return k.Meta("format") }
 
-func (s *Store) loadFormat(ctx context.Context, opts Options, bundled bool) error {
+func (s *Store) loadFormat(ctx context.Context, opts Options) error {
 	prefix := cmp.Or(strings.TrimSuffix(opts.Prefix, ":"), defaultPrefix)
 	if strings.ContainsAny(prefix, "{}*?[]\\ ") {
 		return fault.Invalid(`the key prefix %q may not hold a space or any of {}*?[]\`, prefix)
@@ -45,7 +45,7 @@ func (s *Store) loadFormat(ctx context.Context, opts Options, bundled bool) erro
 		return fault.Invalid("a store has 1 to %d partitions, not %d", maxPartitions, opts.Partitions)
 	}
 	usual := serverPartitions
-	if bundled {
+	if s.bundled {
 		usual = 1
 	}
 	s.Keys = newKeys(prefix, cmp.Or(opts.Partitions, usual))

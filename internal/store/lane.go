@@ -58,7 +58,7 @@ func (s *Store) ApplyOne(ctx context.Context, rel *Relation, change Change) (Out
 
 func (s *Store) drive(l *lane) {
 	for {
-		changes, waiters := l.take()
+		changes, waiters := l.take(s.callWeight(l.rel))
 		if len(changes) == 0 {
 			return
 		}
@@ -76,14 +76,14 @@ func (s *Store) drive(l *lane) {
 }
 
 // take returns the next call's changes, or retires the driver when there are none.
-func (l *lane) take() ([]Change, []chan laneResult) {
+func (l *lane) take(maxWeight int) ([]Change, []chan laneResult) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if len(l.changes) == 0 {
 		l.drivers--
 		return nil, nil
 	}
-	n := fitInCall(l.changes)
+	n := fitInCall(l.changes, maxWeight)
 	changes, waiters := l.changes[:n:n], l.waiters[:n:n]
 	l.changes, l.waiters = l.changes[n:], l.waiters[n:]
 	return changes, waiters

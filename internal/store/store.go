@@ -42,6 +42,7 @@ type Store struct {
 	Client redis.UniversalClient
 	Logger *slog.Logger
 
+	bundled  bool     // the server is the bundled engine, in this process or another
 	lanes    sync.Map // laneID → *lane
 	handlers map[string]intentHandler
 	gate     atomic.Pointer[unfitError] // set by Watch
@@ -53,12 +54,12 @@ func Open(ctx context.Context, opts Options) (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Store{Client: client, Logger: opts.Logger, handlers: map[string]intentHandler{}}
+	s := &Store{Client: client, Logger: opts.Logger, bundled: bundled, handlers: map[string]intentHandler{}}
 	client.AddHook(outageHook{&s.gate})
 	if s.Logger == nil {
 		s.Logger = slog.Default()
 	}
-	err = s.loadFormat(ctx, opts, bundled)
+	err = s.loadFormat(ctx, opts)
 	if err == nil && opts.Dial != nil {
 		err = s.dropLeases(ctx)
 	}
