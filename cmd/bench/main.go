@@ -76,6 +76,7 @@ func suiteNames() []string { return slices.Sorted(maps.Keys(suites)) }
 type commandLine struct {
 	Speed        speedCmd        `cmd:"" default:"withargs" help:"Time Venn beside its peers."`
 	Quality      qualityCmd      `cmd:"" help:"Measure recall and NDCG of recommendations on a folder of data."`
+	Chart        chartCmd        `cmd:"" help:"Draw the table of ratios in the docs as SVG."`
 	RecipeServer recipeServerCmd `cmd:"" hidden:""`
 }
 

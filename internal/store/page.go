@@ -11,9 +11,10 @@ import (
 )
 
 const (
-	// DefaultLimit and MaxLimit are the usual and the largest size of a page.
+	// DefaultLimit is the size of a page that asks for none.
 	DefaultLimit = 100
-	MaxLimit     = 1000
+	// MaxLimit is the size of the largest page.
+	MaxLimit = 1000
 	// sortedUpTo is the largest set that is read whole so that its pages come in order.
 	sortedUpTo = 2000
 )

@@ -147,7 +147,7 @@ func (s *Store) Known(ctx context.Context, rel *Relation, prefix string) ([]stri
 	err := s.EachPartition(ctx, func(ctx context.Context, partition int) error {
 		// No UTF-8 text holds the byte 0xff.
 		span := &redis.ZRangeBy{Min: "[" + prefix, Max: "(" + prefix + "\xff"}
-		names, err := s.Client.ZRangeByLex(ctx, s.Catalog(rel, partition), span).Result() //nolint:staticcheck // every backend has this form
+		names, err := s.Client.ZRangeByLex(ctx, s.Catalog(rel, partition), span).Result()
 		mu.Lock()
 		defer mu.Unlock()
 		if all = append(all, names...); len(all) > len(names) {

@@ -47,7 +47,8 @@ func (db *DB) SetField(k *Key, field, value []byte) bool {
 		db.log.op(opField, k.Name).bytes(field).bytes(value)
 	}
 	o, hash := db.object(k), dict.Hash(field)
-	slot, room, found := o.hash.Find(field, hash)
+	slot, _, found := o.hash.Find(field, hash)
+	var room []byte
 	if found {
 		db.undo.saveField(o, slot, true)
 		room = o.hash.Resize(slot, len(value))
