@@ -16,20 +16,23 @@ func CleanPair(subject, target string) (pair Pair, err error) {
 
 // Link adds clean edges of a relation whose targets are users or items, and
 // creates both ends. After an error some have been added; repeating the call is safe.
-func (s *Store) Link(ctx context.Context, rel *Relation, pairs ...Pair) (outcome Outcome, err error) {
-	var bySubject byTarget
-	var targets []string
-	seen := map[string]bool{}
+func (s *Store) Link(ctx context.Context, rel *Relation, pairs ...Pair) (Outcome, error) {
+	var changes []Change
+	places := map[string]int{}
 	for _, pair := range pairs {
-		bySubject.add(pair.Target, []string{pair.Subject})
-		if !seen[pair.Target] {
-			seen[pair.Target], targets = true, append(targets, pair.Target)
+		i, seen := places[pair.Subject]
+		if !seen {
+			i = len(changes)
+			places[pair.Subject], changes = i, append(changes, Change{Subject: pair.Subject})
 		}
+		changes[i].Add = append(changes[i].Add, pair.Target)
 	}
-	changes := make([]Change, len(bySubject.targets))
-	for i, subject := range bySubject.targets {
-		changes[i] = Change{Subject: subject, Add: bySubject.subjects[i]}
-	}
+	return s.LinkAll(ctx, rel, changes)
+}
+
+// LinkAll is Link for edges that are grouped by subject, as changes that only add.
+func (s *Store) LinkAll(ctx context.Context, rel *Relation, changes []Change) (outcome Outcome, err error) {
+	targets := invert(changes, func(c Change) []string { return c.Add }).targets
 	// A target's roster is in another partition. Listing it first survives a
 	// crash, and listing it again survives a deletion in between.
 	enlist := func() error {
@@ -38,7 +41,7 @@ func (s *Store) Link(ctx context.Context, rel *Relation, pairs ...Pair) (outcome
 	if err := enlist(); err != nil {
 		return outcome, err
 	}
-	if len(pairs) == 1 {
+	if len(targets) == 1 && len(changes) == 1 {
 		outcome, err = s.ApplyOne(ctx, rel, changes[0])
 	} else {
 		outcome, err = s.Apply(ctx, rel, changes)

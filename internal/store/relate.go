@@ -29,26 +29,47 @@ func (s *section) push(key string, members []string, tally *int) {
 	}
 }
 
-// byTarget turns subjects' lists of targets into targets' lists of subjects, in order of first use.
+// byTarget is some changes seen from the other side: each target, in order of first use, with its subjects.
 type byTarget struct {
-	index    map[string]int
 	targets  []string
 	subjects [][]string
 }
 
-func (b *byTarget) add(subject string, targets []string) {
-	for _, target := range targets {
-		i, seen := b.index[target]
-		if !seen {
-			if b.index == nil {
-				b.index = map[string]int{}
-			}
-			i = len(b.targets)
-			b.index[target] = i
-			b.targets, b.subjects = append(b.targets, target), append(b.subjects, nil)
-		}
-		b.subjects[i] = append(b.subjects[i], subject)
+// invert counts first, so that all the lists of subjects can be cut from one allocation.
+func invert(changes []Change, targetsOf func(Change) []string) (b byTarget) {
+	edges := 0
+	for _, change := range changes {
+		edges += len(targetsOf(change))
 	}
+	if edges == 0 {
+		return b
+	}
+	index, places := map[string]int32{}, make([]int32, 0, edges)
+	var counts []int
+	for _, change := range changes {
+		for _, target := range targetsOf(change) {
+			i, seen := index[target]
+			if !seen {
+				i = int32(len(counts))
+				index[target], b.targets, counts = i, append(b.targets, target), append(counts, 0)
+			}
+			counts[i]++
+			places = append(places, i)
+		}
+	}
+	slab := make([]string, edges)
+	b.subjects = make([][]string, len(counts))
+	for i, n := range counts {
+		b.subjects[i], slab = slab[:0:n], slab[n:]
+	}
+	for _, change := range changes {
+		n := len(targetsOf(change))
+		for _, i := range places[:n] {
+			b.subjects[i] = append(b.subjects[i], change.Subject)
+		}
+		places = places[n:]
+	}
+	return b
 }
 
 // relateCall is the input of relate.lua.
@@ -61,8 +82,7 @@ func (s *Store) relate(ctx context.Context, rel *Relation, partition int, change
 	outcomes := make([]Outcome, len(changes))
 	for {
 		call := s.planRelate(rel, partition, changes, outcomes)
-		keys, args := call.encode()
-		reply, err := s.Run(ctx, relateScript, keys, args...).Slice()
+		reply, err := s.runInPlace(ctx, relateScript, call.encode()).Slice()
 		if err != nil {
 			return nil, err
 		}
@@ -76,16 +96,15 @@ func (s *Store) relate(ctx context.Context, rel *Relation, partition int, change
 }
 
 func (s *Store) planRelate(rel *Relation, partition int, changes []Change, outcomes []Outcome) *relateCall {
-	call := &relateCall{additions: make(section, 0, 2*len(changes)+1)}
-	var added, removed byTarget
+	added := invert(changes, func(c Change) []string { return c.Add })
+	removed := invert(changes, func(c Change) []string { return c.Remove })
+	call := &relateCall{additions: make(section, 0, len(changes)+len(added.targets)+1)}
 	mentioned := make([]string, 0, len(changes))
 	guards := rel.guards()
 	for i, change := range changes {
 		key := s.forwardIn(rel, partition, change.Subject)
 		call.removals.push(key, change.Remove, &outcomes[i].Removed)
 		call.additions.push(key, change.Add, &outcomes[i].Added)
-		removed.add(change.Subject, change.Remove)
-		added.add(change.Subject, change.Add)
 		for _, guard := range guards {
 			call.guards.push(s.forwardIn(guard, partition, change.Subject), change.Add, nil)
 		}
@@ -130,8 +149,9 @@ func (c *relateCall) recount(keys Keys, rel *Relation, partition int, lists ...[
 	}
 }
 
-func (c *relateCall) encode() (keys []string, args []any) {
-	sections := []section{c.guards, c.removals, c.additions, c.catalogs, c.recounts}
+// encode lays the call out for runInPlace.
+func (c *relateCall) encode() []any {
+	sections := [...]section{c.guards, c.removals, c.additions, c.catalogs, c.recounts}
 	runs, members := 0, 0
 	for _, section := range sections {
 		runs += len(section)
@@ -139,15 +159,22 @@ func (c *relateCall) encode() (keys []string, args []any) {
 			members += len(run.members)
 		}
 	}
-	keys, args = make([]string, 0, runs), make([]any, len(sections), len(sections)+runs+members)
-	for i, section := range sections {
-		args[i] = len(section)
-		for _, run := range section {
-			keys = append(keys, run.key)
-			args = appendArgs(append(args, len(run.members)), run.members)
+	words := make([]any, firstKey, firstKey+len(sections)+2*runs+members)
+	for _, section := range sections {
+		for i := range section {
+			words = append(words, &section[i].key)
 		}
 	}
-	return keys, args
+	for _, section := range sections {
+		words = append(words, len(section))
+	}
+	for _, section := range sections {
+		for _, run := range section {
+			words = appendArgs(append(words, len(run.members)), run.members)
+		}
+	}
+	words[firstKey-1] = runs
+	return words
 }
 
 func (c *relateCall) tally(counts []any) {
