@@ -26,10 +26,10 @@ func (a *App) Export(ctx context.Context, w io.Writer, query string, opts Export
 		return ExportSummary{}, err
 	}
 	defer audience.Close()
-	return a.ExportUsers(ctx, w, audience.Batches(ctx), opts)
+	return a.export(ctx, w, audience.Batches(ctx), opts)
 }
 
-// ExportUsers is Export for any stream of ids, which must give each id once.
-func (a *App) ExportUsers(ctx context.Context, w io.Writer, users iter.Seq2[[]string, error], opts ExportOptions) (ExportSummary, error) {
+// export is Export for any stream of ids, which must give each id once.
+func (a *App) export(ctx context.Context, w io.Writer, users iter.Seq2[[]string, error], opts ExportOptions) (ExportSummary, error) {
 	return (&exporter.Exporter{Store: a.store, Tags: a.Tags, Items: a.Recommend}).Write(ctx, w, users, opts)
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/vennkit/venn"
 	"github.com/vennkit/venn/tagging"
+	"github.com/vennkit/venn/tagging/segment"
 )
 
 func TestExportFormats(t *testing.T) {
@@ -41,7 +42,7 @@ func TestExportFormats(t *testing.T) {
 func TestAnExportStaysTextAndImportsBack(t *testing.T) {
 	eachShop(t, func(t *testing.T, s shop) {
 		for id, tags := range map[string][]string{
-			"-1": {"=2*21"}, "17850.0": {"c++/cli", "b&b", "x{y}", "and", "50%"}, "7.3E+12": {"a, b", "a|b", `12"`}, "'7": {"a;b"}, "007": nil,
+			"-1": {"=2*21"}, "17850.0": {"c++/cli", "b&b", "x{y}", "and", "50%"}, "7.3E+12": {"a, b", "a|b", `12"`}, "'7": {"a;b"}, "007": nil, "NULL": nil, "---": nil,
 		} {
 			must(s.Tags.SetProfile(t.Context(), tagging.Profile{ID: id, Name: "-20pct"}))
 			must(s.Tags.Update(t.Context(), id, tags, nil))
@@ -85,10 +86,12 @@ func TestExportListsEachUserOnceWhileTagsChange(t *testing.T) {
 
 func TestAMailingOfARecordedAudienceLeavesOutTheDeleted(t *testing.T) {
 	s := newShop(t)
-	s.users("id,email,subscribed\n1,a@example.com,yes\n2,a@example.com,yes\n3,b@example.com,no\n")
-	recorded := func(yield func([]string, error) bool) { yield([]string{"1", "2", "3", "gone@example.com"}, nil) }
+	s.users("id,email,subscribed\n1,a@example.com,yes\n2,a@example.com,yes\n3,b@example.com,no\n,gone@example.com,yes\n")
+	must(s.Jobs.Save(t.Context(), "everyone", segment.JobSettings{Query: "all()"}))
+	must(s.Jobs.Run(t.Context(), "everyone"))
+	must(0, s.DeleteUser(t.Context(), "gone@example.com"))
 	var file strings.Builder
-	summary := must(s.ExportUsers(t.Context(), &file, recorded, venn.ExportOptions{Format: "ids", Mailing: true}))
-	equal(t, file.String(), "1\n")
+	summary := must(s.ExportRun(t.Context(), &file, "everyone", segment.Latest, segment.Everyone, venn.ExportOptions{Mailing: true}))
+	equal(t, strings.Count(file.String(), "@"), 1)
 	equal(t, summary, venn.ExportSummary{Users: 1, Unsubscribed: 1, NoAddress: 1, SharedAddress: 1})
 }

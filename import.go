@@ -45,14 +45,14 @@ func (a *App) importer() *importer.Importer {
 }
 
 // mergeAddresses is MergeUser for many users whose ids are addresses. Most have
-// nothing but tags, likes, a name and orders, and are moved in bulk. It records
+// nothing but tags, likes, a name, entries and orders, and are moved in bulk. It records
 // no intent, since the import that calls it finds any that are left when run again.
 func (a *App) mergeAddresses(ctx context.Context, from, into []string) error {
 	const perLease = 5000
 	for start := 0; start < len(from); start += perLease {
 		from, into := from[start:min(start+perLease, len(from))], into[start:min(start+perLease, len(from))]
 		var moved map[string]bool
-		err := a.store.WithLease(ctx, "merge", func(ctx context.Context) (err error) {
+		err := a.store.WithLease(ctx, store.MergeLease, func(ctx context.Context) (err error) {
 			moved, err = a.movePlainUsers(ctx, from, into)
 			return err
 		})
@@ -77,16 +77,15 @@ func (a *App) movePlainUsers(ctx context.Context, from, into []string) (moved ma
 	if err != nil {
 		return nil, err
 	}
-	entered, err := a.Lotteries.HaveEntered(ctx, from)
-	if err != nil {
-		return nil, err
-	}
 	plain := make([]bool, len(from))
 	for i := range plain {
-		plain[i] = profiles[i].Email == "" && !connected[i] && !entered[i]
+		plain[i] = profiles[i].Email == "" && !connected[i]
 	}
 	from, into = store.Where(from, plain), store.Where(into, plain)
 	if err := a.Tags.MoveProfiles(ctx, store.Where(profiles, plain), into); err != nil {
+		return nil, err
+	}
+	if err := a.Lotteries.MergeUsers(ctx, from, into); err != nil {
 		return nil, err
 	}
 	if err := a.orders.Copy(ctx, from, into); err != nil {

@@ -38,6 +38,8 @@ func TestImportReadsEveryShapeOfUsersFile(t *testing.T) {
 		"long":           {content: "userId,movieId,tag\n17850,1,gold\n17850,2,tea club\n"},
 		"numbered":       {content: "id;Tag 1;Tag 2;Tag 3\n'17850;gold;;tea club\n"},
 		"yes and no":     {content: "user\tGold\tTea club\tMugs\n17850\t1\tyes\t0\n"},
+		"among others":   {content: "user,Gold,Notes,Tea club,Fax\n17850,1,called,yes,\n"},
+		"pasted":         {content: "```csv\nuser,tags\n-,-\n17850,\"gold, tea club\"\n```\n"},
 		"chosen flags":   {"user,gold,tea club,age\n17850,x,x,40\n", options{FlagColumns: []string{"Gold", "tea club"}}},
 		"bars":           {content: "user,tags\n17850,gold|tea club\n"},
 		"JSON":           {content: `{"id": 17850, "tags": ["gold", "tea club"]}`},
@@ -58,6 +60,12 @@ func TestImportOfAddressesWithAByteOrderMark(t *testing.T) {
 	s.has("ann@example.com,ann@example.com,,gold")
 }
 
+func TestADatabasesNullIsNoId(t *testing.T) {
+	s := newShop(t)
+	s.load("users", options{FlagColumns: []string{"-"}}, "id,email,orders\nNULL,ann@example.com,1\nNULL,bo@example.com,0\n")
+	s.has("ann@example.com,ann@example.com,,", "bo@example.com,bo@example.com,,")
+}
+
 func TestImportKeepsIdsExact(t *testing.T) {
 	eachShop(t, func(_ *testing.T, s shop) {
 		s.users("user,tag\n9007199254740992,a\n9007199254740993,a\n007,a\n7,a\n")
@@ -69,7 +77,7 @@ func TestTagFromReplacesTheEarlierValue(t *testing.T) {
 	eachShop(t, func(_ *testing.T, s shop) {
 		opts := options{TagFrom: []string{"Country", "zip=Post code"}}
 		s.load("users", opts, "user,Country,Post code,tags\na,France,'75001,gold\nb,Spain,,\n")
-		s.load("users", opts, "user,Country,Post code\na,Italy,\na,Peru,\nb,N/A,28001.0\n")
+		s.load("users", opts, "user,Country,Post code\na,Italy,\na,Peru,\nb,N/A,28001.0\n", "user,tags\na,gold\n")
 		s.has(`a,,,"country:peru, gold, zip:75001"`, `b,,,"country:spain, zip:28001"`)
 	})
 }
@@ -80,6 +88,9 @@ func TestABadRowStopsTheImportBeforeAnyWrite(t *testing.T) {
 	for want, content := range map[string]string{
 		`2.csv, line 3: column "user": a spreadsheet rounded`: good + "7.3E+12,tea\n",
 		`2.csv, line 3: column "user": the cell is empty`:     good + ",tea\n",
+		`2.csv, line 2: column "id": the cell is empty`:       "id,tags\nNULL,tea\n",
+		`The columns are ["film" "genres"]`:                   "film,genres\n1,a|b|c|d\n2,e\n",
+		"use `venn import orders`":                            "Name,Email,Lineitem quantity,Lineitem price,Id\n#1,a@example.com,1,2,91\n",
 		`line 3: the row has 3 cells`:                         good + "b,gold,tea\n",
 		`column "tags": a tag can have at most 200 bytes`:     good + "b," + strings.Repeat("x", 201),
 		`"nobody" is not an e-mail address`:                   "id,email\n1,nobody\n",

@@ -15,5 +15,5 @@ func (a *App) ExportRun(ctx context.Context, w io.Writer, job, run string, part 
 		return ExportSummary{}, err
 	}
 	defer users.Close()
-	return a.ExportUsers(ctx, w, users.Batches(ctx), opts)
+	return a.export(ctx, w, users.Batches(ctx), opts)
 }

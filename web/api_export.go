@@ -2,8 +2,6 @@ package web
 
 import (
 	"io"
-	"mime"
-	"net/http"
 
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/gin-gonic/gin"
@@ -47,16 +45,8 @@ func (s *Server) download(c *gin.Context, name string, export func(io.Writer, ve
 		s.fail(c, err)
 		return
 	}
-	c.Header("Content-Type", opts.ContentType())
-	c.Header("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": name + opts.Extension()}))
-	_, err := export(c.Writer, opts)
-	if err == nil {
-		return
-	}
-	problem := s.problemOf(err)
-	if c.Writer.Written() {
-		panic(http.ErrAbortHandler) // the reply gets no last chunk, so it cannot pass for a whole file
-	}
-	c.Header("Content-Disposition", "")
-	writeProblem(c, problem)
+	s.sendFile(c, name+opts.Extension(), opts.ContentType(), func(w io.Writer) error {
+		_, err := export(w, opts)
+		return err
+	})
 }

@@ -121,7 +121,7 @@ type importUsersCmd struct {
 	Columns struct {
 		personColumns
 		tagColumns
-		FlagColumn         []string `help:"A yes-or-no column that stands for the tag of its name."`
+		FlagColumn         []string `help:"A yes-or-no column that stands for the tag of its name (default: all of them, in a file with no other tags)."`
 		NameColumn         string   `help:"The whole name."`
 		FirstNameColumn    string   `help:"The first name."`
 		LastNameColumn     string   `help:"The last name."`

@@ -15,6 +15,8 @@ import (
 const (
 	// noColumn is the place of a field that a table lacks.
 	noColumn = -1
+	// none, in place of a header, says that there is no such column.
+	none = "-"
 	// surveyRows is how many rows are looked at to learn a column's habits.
 	surveyRows = 1000
 )
@@ -103,7 +105,7 @@ func (k *kind) bind(t *table.Table, opts Options) (*sheet, error) {
 		s.uses[at] = name
 	}
 	for _, name := range slices.Sorted(maps.Keys(opts.Columns)) {
-		if header := opts.Columns[name]; header != "-" {
+		if header := opts.Columns[name]; header != none {
 			if _, err := s.find(header); err != nil {
 				return s, err
 			}
@@ -134,12 +136,25 @@ func (s *sheet) find(header string) (int, error) {
 	return at, nil
 }
 
+// has reports whether a column goes by a header.
+func (s *sheet) has(header string) bool { return columnNamed(s.Header, header) != noColumn }
+
+// isShopifyOrders reports whether the table is Shopify's export of orders.
+func (s *sheet) isShopifyOrders() bool { return s.has("Lineitem quantity") && s.has("Lineitem price") }
+
 // column returns the place of a field's column.
 func (s *sheet) column(field string) int {
 	if at, found := s.fields[field]; found {
 		return at
 	}
 	return noColumn
+}
+
+// use records what a column is read as, unless it has a use already.
+func (s *sheet) use(at int, as string) {
+	if at != noColumn && s.uses[at] == "" {
+		s.uses[at] = as
+	}
 }
 
 // drop stops a field's column from being read.
@@ -169,7 +184,7 @@ func (s *sheet) text(row table.Row, at int) string {
 	return s.Text(row.Cells[at])
 }
 
-var errEmpty = errors.New("the cell is empty")
+var errEmpty = errors.New("the cell is empty or marks a missing value")
 
 // id returns the clean id in a column; "" if the cell is empty.
 func (s *sheet) id(row table.Row, at int) (string, error) {
@@ -190,6 +205,15 @@ func (s *sheet) requiredID(row table.Row, at int) (string, error) {
 		err = s.blame(at, errEmpty)
 	}
 	return id, err
+}
+
+// number reads a cell that must hold a number.
+func (s *sheet) number(row table.Row, at int, mark table.Reading) (float64, table.Reading, error) {
+	cell := s.text(row, at)
+	if cell == "" {
+		return 0, table.Either, errEmpty
+	}
+	return table.Number(cell, mark)
 }
 
 // blame marks an error, if there is one, as that of a column's cell.

@@ -30,9 +30,8 @@ func consentOf(s *sheet) consent {
 	// Mailchimp exports a file for each status. An audience can also have kept
 	// UNSUB_TIME as a field of its own, and then the file of subscribers has it too.
 	name := strings.ToLower(path.Base(strings.ReplaceAll(s.Name, `\`, "/")))
-	has := func(header string) bool { return columnNamed(s.Header, header) != noColumn }
-	c.everyone = (has("UNSUB_TIME") || has("CLEAN_TIME")) && !strings.HasPrefix(name, "subscribed") && c.status == noColumn ||
-		has("LEID") && strings.HasPrefix(name, "nonsubscribed")
+	c.everyone = (s.has("UNSUB_TIME") || s.has("CLEAN_TIME")) && !strings.HasPrefix(name, "subscribed") && c.status == noColumn ||
+		s.has("LEID") && strings.HasPrefix(name, "nonsubscribed")
 	return c
 }
 

@@ -27,7 +27,7 @@ func (l likeLoader) open(s *sheet) (func(table.Row) error, error) {
 			return err
 		}
 		if l.opts.MinRating != 0 {
-			rating, _, err := table.Number(s.text(row, ratingAt), table.DecimalPoint)
+			rating, _, err := s.number(row, ratingAt, table.DecimalPoint)
 			if err != nil {
 				return s.blame(ratingAt, err)
 			}

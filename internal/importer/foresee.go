@@ -12,13 +12,7 @@ func (r *run) link(ctx context.Context, rel *store.Relation, changes []store.Cha
 	if r.opts.DryRun {
 		return r.foresee(ctx, rel, changes)
 	}
-	var pairs []store.Pair
-	for _, change := range changes {
-		for _, target := range change.Add {
-			pairs = append(pairs, store.Pair{Subject: change.Subject, Target: target})
-		}
-	}
-	return r.Store.Link(ctx, rel, pairs...)
+	return r.Store.LinkAll(ctx, rel, slices.DeleteFunc(changes, func(c store.Change) bool { return len(c.Add) == 0 }))
 }
 
 // foresee works out the outcome of changes that only add.

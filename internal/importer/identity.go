@@ -24,6 +24,9 @@ type person struct {
 func (r *run) filePerson(id string, rec record, unsubscribed bool) {
 	r.records++
 	rec.place = r.records
+	if unsubscribed {
+		r.report.Unsubscribed++
+	}
 	address := rec.contact
 	if id == "" || id == address || address == "" && store.IsAddress(id) {
 		id, address, rec.contact = "", cmp.Or(address, id), ""

@@ -8,6 +8,7 @@
 package importer
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -74,6 +75,8 @@ type run struct {
 	subjects, addresses spool
 	records             int
 	cleanTags           map[string]string
+	// tagFromMissing says of each --tag-from why its column was not found; nil once a table has it.
+	tagFromMissing map[string]error
 
 	mu       sync.Mutex // guards the rest
 	report   Report
@@ -82,7 +85,7 @@ type run struct {
 
 func (im *Importer) start(kind string, opts Options) *run {
 	report := Report{Kind: kind, DryRun: opts.DryRun, Files: []Layout{}, SkippedFor: []Finding{}, Conflicts: []Finding{}, Notes: []string{}}
-	return &run{Importer: im, opts: opts, report: report, cleanTags: map[string]string{}}
+	return &run{Importer: im, opts: opts, report: report, cleanTags: map[string]string{}, tagFromMissing: map[string]error{}}
 }
 
 func (r *run) close() {
@@ -115,7 +118,7 @@ func (r *run) check(ctx context.Context, kind *kind, load loader, files []table.
 			return err
 		}
 	}
-	return errors.Join(r.subjects.err, r.addresses.err)
+	return cmp.Or(r.checkTagFrom(), r.subjects.err, r.addresses.err)
 }
 
 func (r *run) checkRows(ctx context.Context, t *table.Table, take func(table.Row) error) error {

@@ -77,8 +77,16 @@ func (s *sheet) tickets(row table.Row) (int, error) {
 		return 1, nil
 	}
 	n, reading, err := table.Number(cell, table.DecimalPoint)
-	if err != nil || reading == table.Unsettled || n != math.Trunc(n) || n < 1 || n > lottery.MaxTickets {
-		return 0, s.blame(at, fmt.Errorf("%.40q is not a whole number from 1 to %d, written without separators", cell, lottery.MaxTickets))
+	if reading == table.Unsettled {
+		// 1,200 is whole only as thousands, while 2.000 is whole either way.
+		other, _, _ := table.Number(cell, table.DecimalComma)
+		fraction := min(n, other)
+		if n = max(n, other); fraction == math.Trunc(fraction) {
+			return 0, s.blame(at, fmt.Errorf("%q could be %.0f or %.0f; write it without a separator", cell, fraction, n))
+		}
+	}
+	if err != nil || n != math.Trunc(n) || n < 1 || n > lottery.MaxTickets {
+		return 0, s.blame(at, fmt.Errorf("%.40q is not a whole number from 1 to %d", cell, lottery.MaxTickets))
 	}
 	return int(n), nil
 }

@@ -96,9 +96,9 @@ func (l *orderLoader) open(s *sheet) (func(table.Row) error, error) {
 func (o *orderSheet) chooseColumns() error {
 	has := func(field string) bool { return o.column(field) != noColumn }
 	named := func(field string) bool { return has(field) && o.loader.opts.Columns[field] != "" }
-	if at := o.column("order"); !named("order") && table.Key(o.Header[at]) == "name" && columnNamed(o.Header, "Lineitem quantity") == noColumn {
+	if at := o.column("order"); !named("order") && table.Key(o.Header[at]) == "name" && !o.isShopifyOrders() {
 		// Outside Shopify, a name is a person's or a product's.
-		if o.drop("order"); columnNamed(o.Header, "id") == noColumn {
+		if o.drop("order"); !o.has("id") {
 			return o.refuse("found no column for the order; name it with --order-column")
 		}
 		at = columnNamed(o.Header, "id")
@@ -126,7 +126,7 @@ func (o *orderSheet) chooseColumns() error {
 		}
 	}
 	// Only Shopify's discount is known to be for the whole order and not yet taken off.
-	if !named("discount") && columnNamed(o.Header, "Lineitem price") == noColumn {
+	if !named("discount") && !o.isShopifyOrders() {
 		o.drop("discount")
 	}
 	return nil
@@ -219,15 +219,15 @@ func (o *orderSheet) date(row table.Row) ([2]int64, error) {
 	return [2]int64{moments[0].Unix(), moments[1].Unix()}, o.blame(at, err)
 }
 
-// number reads a field; where it is missing, the value is the fallback, unless that is required.
-func (o *orderSheet) number(row table.Row, field string, fallback float64) ([2]float64, error) {
+// amount reads a numeric field; where it is missing, the value is the fallback, unless that is required.
+func (o *orderSheet) amount(row table.Row, field string, fallback float64) ([2]float64, error) {
 	at := o.column(field)
 	cell := o.text(row, at)
 	if cell == "" && fallback != required {
 		return [2]float64{fallback, fallback}, nil
 	}
 	values, err := readBoth(o.numbers, witness{o.Name, row.Line, cell}, func(mark table.Reading) (float64, table.Reading, error) {
-		return table.Number(cell, mark)
+		return o.number(row, at, mark)
 	})
 	return values, o.blame(at, err)
 }
@@ -240,10 +240,10 @@ func (o *orderSheet) readMoney(row table.Row, line *orderRow) error {
 	} else if o.money == "total" {
 		noWorth = 0
 	}
-	quantity, badQuantity := o.number(row, "quantity", noQuantity)
-	worth, badWorth := o.number(row, o.money, noWorth)
-	discount, badDiscount := o.number(row, "discount", 0)
-	refund, badRefund := o.number(row, "refund", 0)
+	quantity, badQuantity := o.amount(row, "quantity", noQuantity)
+	worth, badWorth := o.amount(row, o.money, noWorth)
+	discount, badDiscount := o.amount(row, "discount", 0)
+	refund, badRefund := o.amount(row, "refund", 0)
 	if err := cmp.Or(badQuantity, badWorth, badDiscount, badRefund); err != nil {
 		return err
 	}

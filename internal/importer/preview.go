@@ -50,7 +50,8 @@ func Inspect(kindName string, files []table.File, opts Options) (Preview, error)
 		return Preview{}, err
 	}
 	preview := Preview{Fields: kind.fields, Files: []Layout{}}
-	load := kind.loader(new(Importer).start(kindName, opts))
+	r := new(Importer).start(kindName, opts)
+	load := kind.loader(r)
 	for _, file := range files {
 		err := table.Read(file, kind.reading(opts), func(t *table.Table) error {
 			sheet, err := kind.bind(t, opts)
@@ -70,6 +71,9 @@ func Inspect(kindName string, files []table.File, opts Options) (Preview, error)
 		if err != nil {
 			return Preview{}, asFault(err)
 		}
+	}
+	if err := r.checkTagFrom(); err != nil && preview.Files[0].Problem == "" {
+		preview.Files[0].Problem = err.Error()
 	}
 	return preview, nil
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/redis/go-redis/v9"
@@ -11,6 +12,7 @@ import (
 	"github.com/vennkit/venn/internal/fault"
 	"github.com/vennkit/venn/internal/store"
 	"github.com/vennkit/venn/internal/table"
+	"github.com/vennkit/venn/tagging"
 )
 
 // keysPerRead is how many sets are asked for in one round trip.
@@ -171,7 +173,8 @@ func (a *adoption) compareDirections() error {
 			for _, tag := range missing {
 				a.conflict("the two directions disagree: only the tag's set has the user", "user %s, tag %s", g.key, tag)
 			}
-			a.filePerson(g.key, record{values: append(forward, missing...)}, false)
+			tags := append(forward, missing...)
+			a.filePerson(g.key, record{values: tags}, slices.Contains(tags, tagging.Unsubscribed))
 		}
 	}
 	return cmp.Or(a.subjects.err, a.addresses.err)

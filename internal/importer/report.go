@@ -27,6 +27,8 @@ type Report struct {
 	// Assignments counts the tags, likes or follows that were not there before.
 	Assignments int `json:"assignments"`
 	Removed     int `json:"removed"`
+	// Unsubscribed counts the rows which say that their user must not be mailed.
+	Unsubscribed int `json:"unsubscribed"`
 	// Merged counts users known by address who were joined to a customer id.
 	Merged     int       `json:"merged"`
 	Skipped    int       `json:"skipped"`
@@ -106,6 +108,7 @@ func (r Report) summary() []string {
 	say(r.Kind == "redis", "Read %s of sets, skipped %s.", counted(r.Rows, "member"), number(r.Skipped))
 	say(r.Kind != "items", "Users: %s, of whom %s new.", number(r.Users), number(r.NewUsers))
 	say(r.Merged > 0, "Joined %s known by address to a customer id.", counted(r.Merged, "user"))
+	say(r.Unsubscribed > 0, "Unsubscribed: %s.", counted(r.Unsubscribed, "row"))
 	say(r.Items > 0, "Items: %s, of which %s new.", number(r.Items), number(r.NewItems))
 	if r.Kind == "likes" || r.Kind == "follows" {
 		say(true, "New %s: %s.", r.Kind, number(r.Assignments))

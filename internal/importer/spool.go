@@ -67,6 +67,7 @@ type bucket struct {
 	chunks []chunk
 	tail   []byte
 	size   int64
+	count  int // of records
 }
 
 type chunk struct{ offset, size int64 }
@@ -77,7 +78,7 @@ func (s *spool) add(key string, r record) {
 	data = appendText(appendText(appendText(data, key), r.contact), r.name)
 	data = appendTexts(appendTexts(data, r.values), r.sets)
 	grown := int64(len(data) - len(b.tail))
-	b.tail, b.size, s.size = data, b.size+grown, s.size+grown
+	b.tail, b.size, b.count, s.size = data, b.size+grown, b.count+1, s.size+grown
 	if len(b.tail) >= chunkBytes {
 		if err := s.flush(b); err != nil && s.err == nil {
 			s.err = fmt.Errorf("keeping checked rows in %s: %w", os.TempDir(), err)
@@ -137,15 +138,14 @@ func (p part) read() ([]group, error) {
 				return nil, err
 			}
 		}
-		groups = appendGroups(groups, string(append(data, b.tail...)))
+		groups = appendGroups(groups, string(append(data, b.tail...)), b.count)
 	}
 	return groups, nil
 }
 
 // appendGroups decodes a bucket. The records' strings are parts of data.
-func appendGroups(groups []group, data string) []group {
-	var records []record
-	var keys []string
+func appendGroups(groups []group, data string, count int) []group {
+	records, keys := make([]record, 0, count), make([]string, 0, count)
 	for d := (decoder{data: data}); d.data != ""; {
 		place, role, key := d.number(), role(d.number()), d.text()
 		records, keys = append(records, record{place, role, d.text(), d.text(), d.texts(), d.texts()}), append(keys, key)

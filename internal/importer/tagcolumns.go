@@ -40,63 +40,89 @@ func (r *run) tagColumns(s *sheet) (*tagColumns, error) {
 		}
 	}
 	for _, option := range r.opts.TagFrom {
-		prefix, header, named := strings.Cut(option, "=")
-		if !named || columnNamed(s.Header, option) != noColumn {
-			prefix, header = option, option
-		}
-		column, err := c.name(header, prefix, "%s:… tags")
-		if err != nil {
+		if err := c.addPrefixed(option); err != nil {
 			return nil, err
 		}
-		column.name += ":"
-		c.prefixed = append(c.prefixed, column)
+	}
+	if slices.Equal(r.opts.FlagColumns, []string{none}) {
+		return c, nil
 	}
 	return c, c.addFlags(r.opts.FlagColumns)
 }
 
-// name finds a column and cleans the tag, or start of a tag, that it goes by.
-func (c *tagColumns) name(header, name, use string) (column namedColumn, err error) {
-	if column.at, err = c.sheet.find(header); err != nil {
-		return column, err
+// addPrefixed takes one --tag-from. Only some of an import's tables need have its column.
+func (c *tagColumns) addPrefixed(option string) error {
+	prefix, header, named := strings.Cut(option, "=")
+	if !named || c.sheet.has(option) {
+		prefix, header = option, option
 	}
-	if column.name, err = store.CleanTag(name); err == nil && c.sheet.uses[column.at] == "" {
-		c.sheet.uses[column.at] = fmt.Sprintf(use, column.name)
+	at, missing := c.sheet.find(header)
+	if _, met := c.tagFromMissing[option]; !met || missing == nil {
+		c.tagFromMissing[option] = missing
 	}
-	return column, err
+	prefix, err := store.CleanTag(prefix)
+	c.sheet.use(at, prefix+":… tags")
+	c.prefixed = append(c.prefixed, namedColumn{at, prefix + ":"})
+	return err
 }
 
-func (c *tagColumns) addFlags(headers []string) error {
-	for _, header := range headers {
-		column, err := c.name(header, header, "the tag %s")
-		if err != nil {
+// checkTagFrom refuses a --tag-from whose column no table had.
+func (r *run) checkTagFrom() error {
+	for _, option := range r.opts.TagFrom {
+		if err := r.tagFromMissing[option]; err != nil {
 			return err
 		}
-		c.flags = append(c.flags, column)
 	}
 	return nil
 }
 
-// findFlags reads a table with no other tags as having a column for each tag,
-// if every column that is left holds only yes and no.
+func (c *tagColumns) addFlags(headers []string) error {
+	for _, header := range headers {
+		at, err := c.sheet.find(header)
+		if err != nil {
+			return err
+		}
+		tag, err := store.CleanTag(header)
+		if err != nil {
+			return err
+		}
+		c.sheet.use(at, "the tag "+tag)
+		c.flags = append(c.flags, namedColumn{at, tag})
+	}
+	return nil
+}
+
+// findFlags reads a table with no other tags as having a column for each tag:
+// those of the columns left over that hold only yes and no.
 func (c *tagColumns) findFlags() error {
-	if c.list != noColumn || len(c.singles)+len(c.flags) > 0 {
+	if c.list != noColumn || len(c.singles)+len(c.opts.FlagColumns) > 0 {
 		return nil
 	}
-	var headers []string
+	var flags, blank []string
+	others := false
 	for at, header := range c.sheet.Header {
 		if c.sheet.uses[at] != "" || strings.TrimSpace(header) == "" {
 			continue
 		}
-		if slices.ContainsFunc(c.sheet.survey(at), func(cell string) bool { _, ok := table.Flag(cell); return !ok }) {
-			return nil
+		switch cells := c.sheet.survey(at); {
+		case len(cells) == 0:
+			blank = append(blank, header)
+		case slices.ContainsFunc(cells, func(cell string) bool { _, ok := table.Flag(cell); return !ok }):
+			others = true
+		default:
+			flags = append(flags, header)
 		}
-		headers = append(headers, header)
 	}
-	return c.addFlags(headers)
+	// Among nothing but flags, a column that is blank so far is a rare tag.
+	if len(flags) > 0 && !others {
+		flags = append(flags, blank...)
+	}
+	return c.addFlags(flags)
 }
 
-func (c *tagColumns) none() bool {
-	return c.list == noColumn && len(c.singles)+len(c.flags)+len(c.prefixed) == 0
+func (c *tagColumns) empty() bool {
+	return c.list == noColumn && len(c.singles)+len(c.flags) == 0 &&
+		!slices.ContainsFunc(c.prefixed, func(column namedColumn) bool { return column.at != noColumn })
 }
 
 // tags returns a row's tags in a slice that the next call reuses.

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/vennkit/venn/internal/fault"
 	"github.com/vennkit/venn/internal/store"
 	"github.com/vennkit/venn/internal/table"
 	"github.com/vennkit/venn/tagging"
@@ -18,6 +19,9 @@ type userLoader struct {
 }
 
 func (l *userLoader) open(s *sheet) (func(table.Row) error, error) {
+	if s.isShopifyOrders() && l.opts.Columns["id"] == "" {
+		return nil, fault.Invalid("%s: this is a list of orders, whose ids, names and tags are not its customers'; use `venn import orders`", s.Name)
+	}
 	columns, err := l.tagColumns(s)
 	if err == nil {
 		err = columns.findFlags()
@@ -25,7 +29,7 @@ func (l *userLoader) open(s *sheet) (func(table.Row) error, error) {
 	if err != nil {
 		return nil, err
 	}
-	if columns.none() && l.opts.Replace {
+	if columns.empty() && l.opts.Replace {
 		return nil, s.refuse("--replace would take every tag away, as no column holds tags; name it with --tags-column")
 	}
 	consent := consentOf(s)
@@ -61,7 +65,7 @@ func (l *userLoader) open(s *sheet) (func(table.Row) error, error) {
 		if refused {
 			r.values = append(r.values, tagging.Unsubscribed)
 		}
-		l.filePerson(id, r, r.contact != "" && slices.Contains(r.values, tagging.Unsubscribed))
+		l.filePerson(id, r, slices.Contains(r.values, tagging.Unsubscribed))
 		return nil
 	}, nil
 }

@@ -42,7 +42,7 @@ var scientific = regexp.MustCompile(`^(\d)(?:[.,](\d+)[eE]\+?|[eE]\+)(\d{1,2})$`
 
 // ID returns the id in a cell, undoing what spreadsheets and exports do to
 // numbers: '7300000000001 and 17850.0 are plain digits. It refuses an id
-// whose digits are lost.
+// whose digits are lost. A cell that is Missing has no id.
 func (t *Table) ID(cell string) (string, error) {
 	if cell = strings.TrimSpace(cell); t.Exact {
 		return cell, nil
@@ -54,10 +54,12 @@ func cleanID(cell string) (string, error) {
 	switch {
 	case len(cell) < 2:
 		return cell, nil
-	case guarded(cell) || cell[0] == '\'' && (isDigit(cell[1]) || cell[1] == '#'):
+	case guarded(cell) || cell[0] == '\'' && (isDigit(cell[1]) || cell[1] == '#' || isRule(cell[1:]) || Missing(cell[1:])):
 		return cell[1:], nil
 	case cell[0] == '#' && isSpreadsheetError(cell):
 		return "", fmt.Errorf("%s is a spreadsheet's error value", cell)
+	case Missing(cell):
+		return "", nil
 	case !isDigit(cell[0]):
 		return cell, nil
 	}
@@ -214,14 +216,29 @@ func cutQuoted(list, separator string) (entry, rest string, ok bool) {
 // JoinList writes entries as a list cell that AppendList reads back.
 func JoinList(entries []string) string {
 	var list strings.Builder
+	size := 0
+	for _, entry := range entries {
+		size += len(entry) + len(", ")
+	}
+	list.Grow(size)
 	for i, entry := range entries {
 		if i > 0 {
 			list.WriteString(", ")
 		}
-		if strings.ContainsAny(entry, listSeparators+`"[`) || Missing(entry) {
+		if needsQuotes(entry) {
 			entry = `"` + strings.ReplaceAll(entry, `"`, `""`) + `"`
 		}
 		list.WriteString(entry)
 	}
 	return list.String()
+}
+
+func needsQuotes(entry string) bool {
+	for i := range len(entry) {
+		switch entry[i] {
+		case ',', '|', ';', '"', '[':
+			return true
+		}
+	}
+	return Missing(entry)
 }

@@ -19,8 +19,8 @@ import (
 )
 
 const (
-	// MaxUnpackedBytes is how much the tables in a ZIP archive may unpack to.
-	MaxUnpackedBytes = 8 << 30
+	// maxUnpackedBytes is how much the tables in a ZIP archive may unpack to.
+	maxUnpackedBytes = 8 << 30
 
 	// headBytes is how much text is looked at to tell its format and separator.
 	headBytes = 256 << 10
@@ -70,14 +70,14 @@ func readArchive(file File, whole opener, opts Options, visit func(*Table) error
 		hidden := strings.HasPrefix(path.Base(member.Name), ".")
 		if !hidden && slices.Contains(tableExtensions, strings.ToLower(path.Ext(member.Name))) {
 			members = append(members, member)
-			unpacked += min(member.UncompressedSize64, MaxUnpackedBytes+1)
+			unpacked += min(member.UncompressedSize64, maxUnpackedBytes+1)
 		}
 	}
 	if len(members) == 0 {
 		return &Error{File: file.Name, Cause: "the archive holds no file that ends in " + strings.Join(tableExtensions, ", ")}
 	}
-	if unpacked > MaxUnpackedBytes {
-		return &Error{File: file.Name, Cause: fmt.Sprintf("an archive may unpack to at most %d GiB", MaxUnpackedBytes>>30)}
+	if unpacked > maxUnpackedBytes {
+		return &Error{File: file.Name, Cause: fmt.Sprintf("an archive may unpack to at most %d GiB", maxUnpackedBytes>>30)}
 	}
 	slices.SortFunc(members, func(a, b *zip.File) int { return strings.Compare(a.Name, b.Name) })
 	for _, member := range members {

@@ -6,6 +6,7 @@
 package table
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -118,7 +119,7 @@ func (t *Table) Next() (Row, error) {
 	} else {
 		next = t.read()
 	}
-	if next.err == nil && isTotals(next.row.Cells) {
+	if next.err == nil && t.isTotals(next.row.Cells) {
 		if t.readAhead(1); errors.Is(t.ahead[0].err, io.EOF) {
 			t.Notes = append(t.Notes, fmt.Sprintf("line %d holds totals and was left out", next.row.Line))
 			return Row{}, io.EOF
@@ -132,7 +133,7 @@ func (t *Table) Peek(n int) []Row {
 	t.readAhead(n)
 	var rows []Row
 	for _, next := range t.ahead[:min(n, len(t.ahead))] {
-		if next.err == nil && !isTotals(next.row.Cells) {
+		if next.err == nil && !t.isTotals(next.row.Cells) {
 			rows = append(rows, next.row)
 		}
 	}
@@ -152,7 +153,7 @@ func (t *Table) read() result {
 		if err != nil {
 			return result{err: err}
 		}
-		if isFiller(row.Cells) || slices.Equal(row.Cells, t.Header) {
+		if t.Exact && filled(row.Cells) == 0 || !t.Exact && (isFiller(row.Cells) || slices.Equal(row.Cells, t.Header)) {
 			continue
 		}
 		width := len(t.Header)
@@ -174,19 +175,26 @@ func isFinal(err error) bool {
 	return err != nil && (!errors.As(err, &bad) || !bad.RowOnly)
 }
 
-// isFiller reports whether cells are all empty or rules such as "-----".
+// isFiller reports whether cells are all empty or rules.
 func isFiller(cells []string) bool {
 	for _, cell := range cells {
-		cell = strings.TrimSpace(cell)
-		if cell != "" && (len(cell) < 3 || cell[0] != '-' && cell[0] != '=' || strings.Trim(cell, "-=") != "") {
+		if cell = strings.TrimSpace(cell); cell != "" && !isRule(cell) {
 			return false
 		}
 	}
 	return true
 }
 
+// isRule reports whether a cell is dashes, equals signs or the fence around pasted text.
+func isRule(cell string) bool {
+	return cell != "" && (cell[0] == '-' || cell[0] == '=') && strings.Trim(cell, "-=") == "" || strings.HasPrefix(cell, "```")
+}
+
 // isTotals reports whether a row is the word "Total" and otherwise numbers.
-func isTotals(cells []string) bool {
+func (t *Table) isTotals(cells []string) bool {
+	if t.Exact {
+		return false
+	}
 	for i, cell := range cells {
 		if cell == "" {
 			continue
@@ -207,6 +215,7 @@ type header struct {
 	cells  []string
 	rating int
 	skip   int // how many reads of the source reach the first row of data
+	alike  int // how many of the first rows are as wide, if that is more than one cell
 }
 
 // findHeader picks the best rated of a source's first rows, or else the first
@@ -214,6 +223,7 @@ type header struct {
 func findHeader(source rowSource, opts Options) (header, error) {
 	var best header
 	var firstErr error
+	widths := map[int]int{}
 	for reads := 1; reads <= headerRows; reads++ {
 		row, err := source()
 		if firstErr == nil && err != nil && !errors.Is(err, io.EOF) {
@@ -225,12 +235,16 @@ func findHeader(source rowSource, opts Options) (header, error) {
 		if err != nil || isFiller(row.Cells) {
 			continue
 		}
-		if next := (header{row.Cells, opts.rate(row.Cells), reads}); next.beats(best) {
+		widths[len(row.Cells)]++
+		if next := (header{cells: row.Cells, rating: opts.rate(row.Cells), skip: reads}); next.beats(best) {
 			best = next
 		}
 	}
 	if best.cells == nil {
 		return best, firstErr
+	}
+	if len(best.cells) > 1 {
+		best.alike = widths[len(best.cells)]
 	}
 	return best, nil
 }
@@ -239,7 +253,7 @@ func (h header) beats(other header) bool {
 	if h.rating > 0 || other.rating > 0 {
 		return h.rating > other.rating
 	}
-	return filled(h.cells) > filled(other.cells)
+	return cmp.Or(h.alike-other.alike, filled(h.cells)-filled(other.cells)) > 0
 }
 
 func filled(cells []string) (n int) {

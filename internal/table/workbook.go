@@ -10,8 +10,8 @@ import (
 )
 
 const (
-	// MaxWorkbookBytes is how much a workbook may unpack to.
-	MaxWorkbookBytes = 2 << 30
+	// maxWorkbookBytes is how much a workbook may unpack to.
+	maxWorkbookBytes = 2 << 30
 
 	// Parts of a workbook above this size are unpacked to disk, where shared
 	// strings are much slower to look up.
@@ -26,8 +26,8 @@ func readWorkbook(name string, open opener, opts Options, visit func(*Table) err
 		return err
 	}
 	defer raw.Close()
-	book, err := excelize.OpenReader(io.LimitReader(raw, MaxWorkbookBytes),
-		excelize.Options{RawCellValue: true, UnzipSizeLimit: MaxWorkbookBytes, UnzipXMLSizeLimit: workbookMemoryBytes})
+	book, err := excelize.OpenReader(io.LimitReader(raw, maxWorkbookBytes),
+		excelize.Options{RawCellValue: true, UnzipSizeLimit: maxWorkbookBytes, UnzipXMLSizeLimit: workbookMemoryBytes})
 	if err != nil {
 		return unreadable(name, err)
 	}

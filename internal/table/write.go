@@ -9,11 +9,8 @@ import (
 	"github.com/xuri/excelize/v2"
 )
 
-// MaxSheetRows is how many rows a workbook's sheet holds, the header included.
-const MaxSheetRows = excelize.TotalRows
-
 // ErrSheetFull is returned for a row or a cell that a workbook cannot hold.
-var ErrSheetFull = fmt.Errorf("an xlsx sheet holds at most %d rows, and a cell %d characters", MaxSheetRows, excelize.TotalCellChars)
+var ErrSheetFull = fmt.Errorf("an xlsx sheet holds at most %d rows, and a cell %d characters", excelize.TotalRows, excelize.TotalCellChars)
 
 // A Writer writes rows to a file. The file is whole only after Finish. Close
 // frees what the writer holds, finished or not.
@@ -38,7 +35,7 @@ func guard(value string, needed bool) string {
 
 func changedOnReading(id string) bool {
 	read, err := cleanID(id)
-	return err != nil || read != id
+	return err != nil || read != id || isRule(id)
 }
 
 type csvWriter struct{ *csv.Writer }
@@ -86,7 +83,7 @@ func (*workbookWriter) ID(id string) string      { return guard(id, changedOnRea
 func (w *workbookWriter) Close() error           { return w.book.Close() }
 
 func (w *workbookWriter) Write(cells []string) error {
-	if w.rows++; w.rows > MaxSheetRows {
+	if w.rows++; w.rows > excelize.TotalRows {
 		return ErrSheetFull
 	}
 	values := make([]any, len(cells))
