@@ -30,9 +30,12 @@ func TestExportFormats(t *testing.T) {
 	} {
 		equal(t, s.export("tea", opts), want)
 	}
+	s.load("items", options{}, "item,tags\npot,new\n")
+	s.load("likes", options{}, "user,item\n2,pot\n")
+	equal(t, s.rows("tea", venn.ExportOptions{Recommend: 2, RecommendTag: "new"}), []string{`1,ann@example.com,Ann,"b&b, tea",pot,,,,,`})
 	equal(t, s.export("untagged()", venn.ExportOptions{Format: "jsonl"}), `{"id":"2","tags":[]}`+"\n")
 	equal(t, s.export("NOT all()", venn.ExportOptions{}), "id,email,name,tags\n")
-	for _, opts := range []venn.ExportOptions{{Format: "pdf"}, {Recommend: -1}, {Format: "ids", Recommend: 1}} {
+	for _, opts := range []venn.ExportOptions{{Format: "pdf"}, {Recommend: -1}, {RecommendTag: "new"}, {Format: "ids", Recommend: 1}} {
 		if _, err := s.Export(t.Context(), io.Discard, "tea", opts); !errors.Is(err, venn.ErrInvalid) {
 			t.Errorf("%+v: got %v", opts, err)
 		}

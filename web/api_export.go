@@ -23,6 +23,7 @@ func exportParams(opts *venn.ExportOptions) []queryParam {
 		{"format", &opts.Format, "csv (the default), jsonl, ids, xlsx or listmonk"},
 		{"mailing", &opts.Mailing, "List each e-mail address once, and none that unsubscribed"},
 		{"recommend", &opts.Recommend, "How many recommended items to add for each user"},
+		{"recommend_tag", &opts.RecommendTag, "Recommend only items that have this tag"},
 	}
 }
 

@@ -31,6 +31,8 @@ type Options struct {
 	Mailing bool
 	// Recommend is how many recommended items to list for each user.
 	Recommend int
+	// RecommendTag, if set, recommends only items that have this tag.
+	RecommendTag string
 }
 
 // Check refuses options that no export can satisfy.
@@ -40,6 +42,8 @@ func (o Options) Check() error {
 		return fault.Invalid("unknown format %q; the formats are csv, jsonl, ids, xlsx and listmonk", o.Format)
 	case o.Recommend < 0 || o.Recommend > recommend.MaxTopItems:
 		return fault.Invalid("an export lists between 0 and %d recommendations for a user", recommend.MaxTopItems)
+	case o.Recommend == 0 && o.RecommendTag != "":
+		return fault.Invalid("a tag for recommendations needs their number too; give --recommend")
 	case o.Recommend > 0 && o.Format == "ids":
 		return fault.Invalid("the ids format has no place for recommendations; use csv or jsonl")
 	}
@@ -238,7 +242,7 @@ func (x *export) addRecommendations(ctx context.Context, people []person) (err e
 		return nil
 	}
 	if x.recommender == nil {
-		if x.recommender, err = x.Items.NewBatch(ctx, x.opts.Recommend, ""); err != nil {
+		if x.recommender, err = x.Items.NewBatch(ctx, x.opts.Recommend, x.opts.RecommendTag); err != nil {
 			return err
 		}
 	}
