@@ -85,6 +85,19 @@ func TestOrdersFollowTheirCustomer(t *testing.T) {
 	})
 }
 
+func TestJoiningTwoCustomersScoresThemAsOne(t *testing.T) {
+	const (
+		customers = "id,email\n1,ann@example.com\n"
+		orders    = "customer,email,order,date,total\n1,,1,2024-01-01,5\n2,,2,2024-01-02,7\n,ann@example.com,3,2024-01-03,5\n"
+	)
+	first, last := newShop(t), newShop(t)
+	first.users(customers)
+	first.load("orders", options{}, orders)
+	last.load("orders", options{}, orders)
+	last.users(customers)
+	equal(t, last.everyone(), first.everyone())
+}
+
 func TestShopifyOrders(t *testing.T) {
 	s := newShop(t)
 	s.users(shopifyFile)

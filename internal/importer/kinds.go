@@ -100,7 +100,7 @@ var kinds = map[string]*kind{
 			field("marketing", "Accepts marketing", ""),
 		},
 		needs:  [][]string{{"id", "email"}, {"order"}, {"date"}, {"price", "amount", "total"}},
-		loader: func(r *run) loader { return &orderLoader{run: r, items: map[string]*boughtItem{}} },
+		loader: func(r *run) loader { return &orderLoader{scorer: r.newScorer(), items: map[string]*boughtItem{}} },
 	},
 }
 

@@ -3,14 +3,11 @@ package importer
 import (
 	"context"
 	"maps"
-	"math"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/vennkit/venn/internal/orders"
 	"github.com/vennkit/venn/internal/store"
-	"github.com/vennkit/venn/tagging"
 	"github.com/vennkit/venn/tagging/recommend"
 )
 
@@ -22,15 +19,10 @@ const (
 )
 
 type orderLoader struct {
-	*run
+	*scorer
 	dates, numbers []*spelling // one for each table
 	prefixes       []string
 	items          map[string]*boughtItem
-	counts         OrderCounts
-
-	// standings holds the customers summed up so far. It is guarded like the report.
-	standings map[string]orders.Standing
-	asOf      int64
 }
 
 type boughtItem struct {
@@ -44,12 +36,8 @@ func (l *orderLoader) write(ctx context.Context) error {
 			return err
 		}
 	}
-	l.report.Orders, l.standings, l.asOf = &l.counts, map[string]orders.Standing{}, math.MaxInt64
-	if last, _ := l.opts.lastMoment(); !last.IsZero() {
-		l.asOf = last.Unix()
-	}
-	// Accounts are read, changed and written back, and scores depend on them all.
-	return l.Store.WithLease(ctx, "orders", func(ctx context.Context) error {
+	l.report.Orders = &l.counts
+	return l.Store.WithLease(ctx, ordersLease, func(ctx context.Context) error {
 		if err := l.resolveAddresses(ctx); err != nil {
 			return err
 		}
@@ -207,60 +195,4 @@ func (l *orderLoader) describe(p *person, records []record, account orders.Accou
 	}
 	p.set(l.prefixes, sets)
 	return distinct(items)
-}
-
-// score gives every customer in the history their scores and group, in place of the old ones.
-func (l *orderLoader) score(ctx context.Context) error {
-	l.begin(Scoring, 1)
-	err := l.Orders.Each(ctx, func(user string) bool { _, met := l.standings[user]; return !met },
-		func(user string, account orders.Account) { l.standings[user] = account.Standing(l.asOf) })
-	if err != nil {
-		return err
-	}
-	if err := l.announceScores(ctx); err != nil {
-		return err
-	}
-	scale := orders.NewScale(slices.Collect(maps.Values(l.standings)))
-	displaces := func(tag string) bool { return slices.Contains(orders.Tags, tag) }
-	l.counts.Groups, l.counts.AsOf = map[string]int{}, l.opts.AsOf
-	var latest int64
-	l.begin(Scoring, int64(len(l.standings)))
-	for users := range slices.Chunk(slices.Collect(maps.Keys(l.standings)), perCall) {
-		exists, err := l.exist(ctx, store.Users, users)
-		if err != nil {
-			return err
-		}
-		var people []person
-		for i, user := range users {
-			tags := scale.Tags(l.standings[user])
-			if latest = max(latest, l.standings[user].LastSeen); len(tags) > 0 {
-				l.counts.Customers++
-				l.counts.Groups[tags[0]]++
-			}
-			if exists[i] || l.opts.DryRun { // tagging would bring back a user deleted meanwhile
-				people = append(people, person{Profile: tagging.Profile{ID: user}, tags: tags, displaces: displaces})
-			}
-		}
-		if _, err := l.retag(ctx, people); err != nil {
-			return err
-		}
-		l.advance(int64(len(users)))
-	}
-	if l.opts.AsOf == "" && latest > 0 {
-		l.counts.AsOf = time.Unix(latest, 0).UTC().Format(time.DateOnly)
-	}
-	return nil
-}
-
-// announceScores makes the tags known, so that a query may name a group that is empty today.
-func (l *orderLoader) announceScores(ctx context.Context) error {
-	if l.opts.DryRun {
-		return nil
-	}
-	for _, tag := range orders.Tags {
-		if _, err := l.Tags.Create(ctx, tag); err != nil {
-			return err
-		}
-	}
-	return nil
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"github.com/vennkit/venn/internal/fault"
 	"github.com/vennkit/venn/internal/store"
@@ -107,17 +108,27 @@ func (l *userLoader) write(ctx context.Context) error {
 			return err
 		}
 	}
-	return l.writeBatches(ctx, func(ctx context.Context, groups []group) error {
+	var joinedCustomers atomic.Bool
+	err := l.writeBatches(ctx, func(ctx context.Context, groups []group) error {
 		people := make([]person, len(groups))
 		for i, g := range groups {
 			people[i] = l.identify(g)
 			l.collectTags(&people[i], g.records)
+		}
+		if joins, err := l.joinsCustomers(ctx, people); err != nil {
+			return err
+		} else if joins {
+			joinedCustomers.Store(true)
 		}
 		if err := l.absorb(ctx, people); err != nil {
 			return err
 		}
 		return l.writePeople(ctx, people)
 	})
+	if err != nil || !joinedCustomers.Load() {
+		return err
+	}
+	return l.rescore(ctx)
 }
 
 func (l *userLoader) collectTags(p *person, records []record) {
