@@ -1,8 +1,12 @@
 package web
 
 import (
+	"cmp"
 	"context"
+	"encoding/json"
 	"time"
+
+	"github.com/danielgtaylor/huma/v2"
 
 	"github.com/vennkit/venn"
 	"github.com/vennkit/venn/tagging/recommend"
@@ -13,6 +17,7 @@ func (s *Server) itemRoutes() {
 	handle(r, "GET /items", "List and search items", s.listItems)
 	handle(r, "GET /items/{id}", "Get an item", s.getItem)
 	handle(r, "PUT /items/{id}", "Create an item or replace all but its likes", s.putItem)
+	handle(r, "PATCH /items/{id}", "Change the given fields of an item", s.patchItem)
 	handleEmpty(r, "DELETE /items/{id}", "Delete an item with its likes", s.deleteItem)
 	handle(r, "GET /items/{id}/likers", "List the users who like an item", s.listLikers)
 	handle(r, "GET /item-tags", "List the tags of items", s.listItemTags)
@@ -76,6 +81,48 @@ func (s *Server) putItem(ctx context.Context, in *struct {
 		item.Title, item.URL, item.Tags, item.Hidden, item.Expires = body.Title, body.URL, body.Tags, body.Hidden, body.Expires
 	}
 	return s.app.Recommend.PutItem(ctx, item)
+}
+
+// expiryEdit tells null, which removes an expiry, from a field that was left out.
+type expiryEdit struct {
+	given bool
+	at    *time.Time
+}
+
+func (e *expiryEdit) UnmarshalJSON(data []byte) error {
+	e.given = true
+	return json.Unmarshal(data, &e.at)
+}
+
+func (expiryEdit) Schema(huma.Registry) *huma.Schema {
+	return &huma.Schema{Type: huma.TypeString, Format: "date-time", Nullable: true}
+}
+
+type itemEdit struct {
+	Title   *string    `json:"title,omitempty"`
+	URL     *string    `json:"url,omitempty"`
+	Tags    []string   `json:"tags,omitempty" doc:"Replaces all its tags"`
+	Hidden  *bool      `json:"hidden,omitempty"`
+	Expires expiryEdit `json:"expires,omitzero" doc:"When it stops being recommended; null for never"`
+}
+
+func (s *Server) patchItem(ctx context.Context, in *struct {
+	ItemParam
+	Body itemEdit
+}) (recommend.Item, error) {
+	if _, err := s.app.Recommend.Item(ctx, in.Item); err != nil {
+		return recommend.Item{}, err
+	}
+	edit := in.Body
+	return s.app.Recommend.EditItem(ctx, in.Item, func(item *recommend.Item) {
+		item.Title, item.URL, item.Hidden = *cmp.Or(edit.Title, &item.Title), *cmp.Or(edit.URL, &item.URL), *cmp.Or(edit.Hidden, &item.Hidden)
+		if edit.Tags != nil {
+			item.Tags = edit.Tags
+		}
+		if edit.Expires.given {
+			item.Expires = edit.Expires.at
+		}
+	})
 }
 
 func (s *Server) deleteItem(ctx context.Context, in *ItemParam) error {

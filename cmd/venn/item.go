@@ -1,7 +1,9 @@
 package main
 
 import (
+	"cmp"
 	"context"
+	"fmt"
 	"time"
 
 	"github.com/vennkit/venn"
@@ -11,7 +13,7 @@ import (
 type itemCmd struct {
 	List      itemListCmd   `cmd:"" help:"List items' ids and titles."`
 	Show      itemShowCmd   `cmd:"" help:"Print an item."`
-	Set       itemSetCmd    `cmd:"" help:"Create an item or replace all but its likes."`
+	Set       itemSetCmd    `cmd:"" help:"Create an item, or change the fields that are given."`
 	Delete    itemDeleteCmd `cmd:"" help:"Delete an item with its likes."`
 	Like      likeCmd       `cmd:"" help:"Record that a user likes an item."`
 	Unlike    unlikeCmd     `cmd:"" help:"Remove a like."`
@@ -58,16 +60,39 @@ func (c *itemShowCmd) Run(ctx context.Context) error {
 
 type itemSetCmd struct {
 	itemArg
-	Title   string     `help:"The title."`
-	URL     string     `help:"The link."`
-	Tags    []string   `help:"The tags, separated by commas."`
-	Hidden  bool       `help:"Never recommend it."`
-	Expires *time.Time `help:"When it stops being recommended, such as 2030-01-31T00:00:00Z." placeholder:"TIME"`
+	Title   *string   `help:"The title."`
+	URL     *string   `help:"The link."`
+	Tags    *[]string `help:"All its tags, separated by commas."`
+	Hidden  *bool     `help:"Never recommend it." negatable:""`
+	Expires *expiry   `help:"When it stops being recommended: a time such as 2030-01-31T18:00:00+01:00, a date (at 00:00 UTC), or never." placeholder:"TIME"`
 }
 
 func (c *itemSetCmd) Run(ctx context.Context) error {
-	item := recommend.Item{ID: c.Item, Title: c.Title, URL: c.URL, Tags: c.Tags, Hidden: c.Hidden, Expires: c.Expires}
-	return c.withNewOrOldStore(ctx, func(app *venn.App) error { return printJSON(app.Recommend.PutItem(ctx, item)) })
+	return c.withNewOrOldStore(ctx, func(app *venn.App) error { return printJSON(app.Recommend.EditItem(ctx, c.Item, c.edit)) })
+}
+
+func (c *itemSetCmd) edit(item *recommend.Item) {
+	item.Title, item.URL = *cmp.Or(c.Title, &item.Title), *cmp.Or(c.URL, &item.URL)
+	item.Tags, item.Hidden = *cmp.Or(c.Tags, &item.Tags), *cmp.Or(c.Hidden, &item.Hidden)
+	if c.Expires != nil {
+		item.Expires = c.Expires.at
+	}
+}
+
+// expiry is a time, or nil for never.
+type expiry struct{ at *time.Time }
+
+func (e *expiry) UnmarshalText(text []byte) error {
+	if string(text) == "never" {
+		return nil
+	}
+	for _, layout := range []string{time.RFC3339, time.DateOnly} {
+		if at, err := time.Parse(layout, string(text)); err == nil {
+			e.at = &at
+			return nil
+		}
+	}
+	return fmt.Errorf("%q is not a time such as 2030-01-31T18:00:00+01:00, a date such as 2030-01-31, or never", text)
 }
 
 type itemDeleteCmd struct{ itemArg }

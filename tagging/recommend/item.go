@@ -97,21 +97,38 @@ func (item Item) fields() []string {
 }
 
 // PutItem creates an item or replaces all but its likes.
-func (s *Service) PutItem(ctx context.Context, item Item) (stored Item, err error) {
-	if item, err = item.Clean(); err != nil {
+func (s *Service) PutItem(ctx context.Context, item Item) (Item, error) {
+	return s.EditItem(ctx, item.ID, func(stored *Item) { *stored = item })
+}
+
+// EditItem lets edit change an item, which it creates if need be, and returns it
+// as stored. Edits of one item take turns. Changes to its id or likes are ignored.
+func (s *Service) EditItem(ctx context.Context, rawID string, edit func(*Item)) (item Item, err error) {
+	id, err := store.CleanID(rawID)
+	if err != nil {
 		return Item{}, err
 	}
-	err = s.store.WithLease(ctx, itemLease(item.ID), func(ctx context.Context) error {
+	err = s.store.WithLease(ctx, itemLease(id), func(ctx context.Context) error {
+		items, err := s.Describe(ctx, []string{id})
+		if err != nil {
+			return err
+		}
+		item = items[0]
+		edit(&item)
+		item.ID = id
+		if item, err = item.Clean(); err != nil {
+			return err
+		}
 		if err := s.FillItems(ctx, []Item{item}, true); err != nil {
 			return err
 		}
 		if err := s.clearEmptyFields(ctx, item); err != nil {
 			return err
 		}
-		stored, err = s.Item(ctx, item.ID)
+		item, err = s.Item(ctx, id)
 		return err
 	})
-	return stored, err
+	return item, err
 }
 
 func itemLease(id string) string { return "item:" + id }
