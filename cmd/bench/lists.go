@@ -25,8 +25,10 @@ const (
 
 // openStore opens the store of a `venn serve` through its Redis port.
 func (s *server) openStore(ctx context.Context) (*store.Store, error) {
-	return store.Open(ctx, store.Options{URL: "redis://:" + token + "@" + s.Addr})
+	return store.Open(ctx, store.Options{URL: s.storeURL()})
 }
+
+func (s *server) storeURL() string { return "redis://:" + token + "@" + s.Addr }
 
 // someUsers returns users picked at random; the same on every call.
 func (b *bench) someUsers(n int) []string {
@@ -151,7 +153,25 @@ func runLists(ctx context.Context, b *bench) error {
 	if err != nil {
 		return err
 	}
-	s, err := venn.openStore(ctx)
+	return b.fillAndMeasure(ctx, venn, venn.storeURL())
+}
+
+// runListsOnRedis is runLists on one Redis server, with its default of 64 partitions.
+func runListsOnRedis(ctx context.Context, b *bench) error {
+	backend, err := b.peer(ctx, peerPrograms[0])
+	if err != nil {
+		return err
+	}
+	venn, err := b.serve(ctx, "--redis", backend.URL())
+	if err != nil {
+		return err
+	}
+	fmt.Println("on", backend.name)
+	return b.fillAndMeasure(ctx, venn, backend.URL())
+}
+
+func (b *bench) fillAndMeasure(ctx context.Context, venn *server, storeURL string) error {
+	s, err := store.Open(ctx, store.Options{URL: storeURL})
 	if err != nil {
 		return err
 	}

@@ -30,6 +30,7 @@ var suites = map[string]suite{
 	"mixed":             {runMixed, false},
 	"latency":           {runLatency, false},
 	"lists":             {runLists, false},
+	"lists-on-redis":    {runListsOnRedis, false},
 	"lottery":           {runLottery, false},
 	"memory":            {runMemory, true},
 	"operations":        {runOperations, false},

@@ -39,6 +39,12 @@ var (
 	Uncapped = Caps{Candidates: math.MaxInt, Nominating: 800, Supporting: 200, Members: math.MaxInt, SetSize: math.MaxInt, Sample: math.MaxInt32, Estimates: math.MaxInt32}
 )
 
+// Narrowed returns caps with fewer candidates, for a vote that is only part of a request.
+func (c Caps) Narrowed() Caps {
+	c.Candidates /= 5
+	return c
+}
+
 // Ranked is an entry of a ranked list.
 type Ranked struct {
 	ID string `json:"id"`

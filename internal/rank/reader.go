@@ -102,7 +102,7 @@ func (r *Reader) Rows(ctx context.Context, subjects []string) ([]Row, error) {
 }
 
 // Vote returns the top subjects by the summed weight of the targets they have.
-// The rarest targets nominate, as far as the caps allow, and the next support.
+// The heaviest targets nominate, as far as the caps allow, and the next support.
 // If among is not empty, its subjects are the only candidates.
 func (r *Reader) Vote(ctx context.Context, weights []store.Scored, among string, top int) ([]store.Scored, error) {
 	degrees, err := r.Degrees(ctx, store.IDs(weights))
@@ -115,7 +115,7 @@ func (r *Reader) Vote(ctx context.Context, weights []store.Scored, among string,
 			order = append(order, i)
 		}
 	}
-	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(degrees[a], degrees[b]) })
+	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(weights[b].Score, weights[a].Score) })
 	var nominating, supporting []store.Ballot
 	if among != "" {
 		nominating = []store.Ballot{{Set: r.store.ReverseOf(r.rel, among), Weight: 1}}

@@ -34,6 +34,7 @@ func (s *Service) SimilarItems(ctx context.Context, item, tag string, page store
 	if err != nil {
 		return store.List[RankedItem]{}, err
 	}
+	likers.related = true
 	return sh.pageForGroup(ctx, likers, blend([]float64{itemTagsWeight}, weights), []string{item}, page)
 }
 
@@ -74,6 +75,8 @@ type group struct {
 	key    func(partition int) string
 	size   int
 	sample []string
+	// related leaves out of its list the items that only popularity suggests.
+	related bool
 }
 
 // sample takes the first users by id, which are the same on every backend.
@@ -83,7 +86,7 @@ func (sh *shelf) sample(ctx context.Context, key func(partition int) string) (gr
 		return group{key: key}, err
 	}
 	first, err := sh.store.Vote(ctx, []store.Ballot{{Set: key, Weight: 1}}, nil, min(size, sh.caps.Sample))
-	return group{key, size, store.IDs(first)}, err
+	return group{key: key, size: size, sample: store.IDs(first)}, err
 }
 
 // pageForGroup ranks items by the cosine between their likers and a group, plus
@@ -108,7 +111,11 @@ func (sh *shelf) pageForGroup(ctx context.Context, g group, profile []store.Scor
 		}
 	}
 	for _, n := range p.nominees {
-		scores[n.id] += n.fallback
+		if scores[n.id] > 0 || n.tagged || !g.related {
+			scores[n.id] += n.fallback
+		} else {
+			delete(scores, n.id)
+		}
 	}
 	return sh.page(ctx, itemRanking{rank.Finish(store.Ranked(scores)), func(item string) (rank.Reason, []string) {
 		if likers := rank.Holders(rows, item); len(likers) > 0 || counted[item] > 0 {

@@ -30,6 +30,8 @@ type nominee struct {
 	id    string
 	tags  []string
 	likes int
+	// tagged says that it has a tag of the profile.
+	tagged bool
 	// fallback is its score from tags and popularity.
 	fallback float64
 }
@@ -78,7 +80,7 @@ func (sh *shelf) nominate(ctx context.Context, byLikes, profile []store.Scored, 
 		for _, tag := range tags[i] {
 			match += weights[tag]
 		}
-		p.nominees[i] = nominee{id, tags[i], likes[i], match*(1+popularityAmongTagged*popularity) + popularityAlone*popularity}
+		p.nominees[i] = nominee{id, tags[i], likes[i], match > 0, match*(1+popularityAmongTagged*popularity) + popularityAlone*popularity}
 	}
 	return p, nil
 }

@@ -117,7 +117,7 @@ func TestSimilarItemsAndAudienceItems(t *testing.T) {
 		s.relate(store.ItemTags, "pot china", "plate china", "caddy tea")
 		s.relate(store.Tags, "a tea", "b tea")
 		must(s.PutItem(ctx, recommend.Item{ID: "gone", Hidden: true}))
-		equal(t, itemLines(s.SimilarItems(ctx, "pot", "", ten)), []string{"cup liked_by a b", "hit liked_by a", "plate shared_tags china", "phone popular"})
+		equal(t, itemLines(s.SimilarItems(ctx, "pot", "", ten)), []string{"cup liked_by a b", "hit liked_by a", "plate shared_tags china"})
 		equal(t, itemLines(s.SimilarItems(ctx, "plate", "china", ten)), []string{"pot shared_tags china"})
 		equal(t, itemLines(s.AudienceItems(ctx, holders(s.store.ReverseOf(store.Tags, "tea")), "", ten)),
 			[]string{"cup liked_by a b", "pot liked_by a b", "hit liked_by a", "caddy shared_tags tea", "phone popular"})

@@ -41,7 +41,7 @@ func (s *Service) openShelf(ctx context.Context, rawTag string) (*shelf, error) 
 	items, err := s.store.Size(ctx, s.store.Rosters(store.Items)...)
 	return &shelf{
 		Service: s, tag: tag, now: time.Now(), items: items,
-		likes: rank.NewReader(s.store, store.Likes, s.caps), itemTags: rank.NewReader(s.store, store.ItemTags, s.caps),
+		likes: rank.NewReader(s.store, store.Likes, s.caps), itemTags: rank.NewReader(s.store, store.ItemTags, s.caps.Narrowed()),
 	}, err
 }
 
@@ -80,7 +80,8 @@ func (sh *shelf) take(ctx context.Context, ranking []store.Scored, want int, ski
 	return rank.First(taken, want), nil
 }
 
-// takeFrom is take for a ranking that costs more the deeper it is read.
+// takeFrom is take for a ranking that costs more the deeper it is read. Where
+// most items are withheld, as old news is, it settles for rank.Enough.
 func (sh *shelf) takeFrom(ctx context.Context, read func(top int) ([]store.Scored, error), want int, skip []string) ([]store.Scored, error) {
 	for top := want + want/4; ; top *= 4 {
 		ranking, err := read(top)
@@ -88,7 +89,7 @@ func (sh *shelf) takeFrom(ctx context.Context, read func(top int) ([]store.Score
 			return nil, err
 		}
 		taken, err := sh.take(ctx, ranking, want, skip)
-		if err != nil || len(taken) == want || len(ranking) < top {
+		if err != nil || len(taken) >= min(want, rank.Enough) || len(ranking) < top {
 			return taken, err
 		}
 	}

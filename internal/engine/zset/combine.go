@@ -45,7 +45,7 @@ func newTally(ids int) *tally {
 }
 
 func (z *ZSet) releaseTally() {
-	if scores := z.tally.scores; z.Len() > len(scores)/32 {
+	if scores := z.tally.scores; z.Len() > len(scores)/8 {
 		clear(scores)
 	} else {
 		for ids := range z.Members().Chunks {
