@@ -132,4 +132,11 @@ func TestScheduleAndRunAJob(t *testing.T) {
 	if joined := b.downloaded("*.txt"); strings.TrimSpace(joined) != "u1" {
 		t.Errorf("joined: %q", joined)
 	}
+
+	b.press("Edit")
+	b.fill("#edit-job [name=tag]", "mirrored")
+	b.press("Save")
+	b.press("Run now")
+	b.expect(".figures", "Mondays at 06:00", "mirrored")
+	b.expectCount("mirrored", 5)
 }

@@ -40,6 +40,32 @@ func TestFindTagAndCompareAUser(t *testing.T) {
 	b.expectCount("all()", 11)
 }
 
+func TestCreateEditAndMergeAUser(t *testing.T) {
+	b := smallSite(t).owner("/tags")
+	b.press("New tag")
+	b.keys("vip" + kb.Enter)
+	b.press("Add or remove users of vip")
+	b.fill("#tag-users [name=add]", "ann\nu3")
+	b.press("Apply")
+	b.expectExactly("#tags td.numeric", "2")
+
+	b.press("Users")
+	b.press("New user")
+	b.keys("ann\tAnn" + kb.Enter)
+	b.expect("#confirm", "Replace the profile of “ann”?")
+	b.click("#confirm-yes")
+	b.expectExactly("h1", "Ann")
+	b.press("Edit")
+	b.fill("#edit-user [name=email]", "Ann@Example.com")
+	b.press("Save")
+	b.expect("#profile", "Ann", "ann@example.com")
+	b.press("Merge")
+	b.keys("u2" + kb.Enter)
+	b.click("#confirm-yes")
+	b.expect("#tags", "vip", "tea")
+	b.expectCount("all()", 12)
+}
+
 func TestLikeAndDismissRecommendations(t *testing.T) {
 	s := smallSite(t)
 	check(t, s.app.Recommend.FillItems(t.Context(), []recommend.Item{{ID: "pot", Title: "Teapot"}, {ID: "mug", Title: "Mug"}, {ID: "tin", Title: "Tin"}}, false))

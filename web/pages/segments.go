@@ -22,6 +22,8 @@ const (
 	startersUsed = 14
 	savedShown   = 1000
 	everyone     = "all()"
+	// leastLift keeps out the traits that would read "1.0×".
+	leastLift = 1.05
 )
 
 type segmentsPage struct {
@@ -94,7 +96,7 @@ func (s *Site) analyse(r request, page *segmentsPage) (err error) {
 		},
 		func() error {
 			traits, err := s.app.Segments.Traits(r, text, venn.Page{Limit: traitsShown})
-			page.Traits = traits.Items
+			page.Traits = slices.DeleteFunc(traits.Items, func(t segment.Trait) bool { return t.Lift < leastLift })
 			return err
 		},
 	)...)
