@@ -45,6 +45,15 @@ func TestImportWithBadRowsAndReplacement(t *testing.T) {
 	b.expectCount("new AND NOT customer", 1)
 }
 
+func TestImportInAnotherEncoding(t *testing.T) {
+	b := emptySite(t).owner("/import")
+	b.drop("#drop", "old.csv", "user;tags\n1;cr\xe8me\n")
+	b.press("See what would change")
+	b.expect("#report [role=alert]", "the option “Encoding”")
+	b.keysInto("[name=encoding]", "windows-1252\t")
+	b.expect("#columns", "crème")
+}
+
 func TestImportOrdersLargerThanThePreview(t *testing.T) {
 	var file strings.Builder
 	file.WriteString("CustomerID,InvoiceNo,StockCode,Description,Quantity,UnitPrice,InvoiceDate\n")

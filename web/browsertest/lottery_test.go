@@ -111,7 +111,7 @@ func TestManageALottery(t *testing.T) {
 	b.press("Enter them")
 	b.press("Remove u2")
 	b.click("#confirm-yes")
-	b.expect(".journey", "7 entrants, holding 9 tickets")
+	b.expect(".journey", "7 entrants")
 
 	b.press("Edit")
 	b.fill("[name=count]", "2")
@@ -125,7 +125,7 @@ func TestManageALottery(t *testing.T) {
 	b.press("Close entries")
 	b.fill("#close [name=randomness_source]", "Saturday's numbers")
 	b.press("Close entries")
-	b.expect(".journey", "0 of 2 prizes drawn")
+	b.expect(".journey", "holding 9 tickets", "0 of 2 prizes drawn")
 	b.press("Draw all now")
 	b.fill("#draw-all [name=randomness]", "4 8 15")
 	b.press("Draw")

@@ -59,7 +59,7 @@ export class Columns {
       el("div", { class: "stack" },
         el("p", { class: "small muted" }, el("b", {}, file.name), alike.length > 0 && ` and ${alike.length} more like it`, ` · ${file.format} · ${file.uses.filter(Boolean).length} of ${count(file.header.length, "column", "columns")} read`),
         el("div", { class: "scroll sample" }, this.#table(file, options, place)),
-        file.problem ? complain(file.problem) : false,
+        file.problem ? complain(file.problem) : !file.sample?.length && el("p", { class: "notice warn" }, "None of the first rows could be read. The next step says why."),
       ));
   }
 

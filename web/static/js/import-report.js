@@ -31,8 +31,8 @@ function groupsOf({ customers, groups, as_of }) {
   return [el("h3", {}, `${count(customers, "customer", "customers")}, scored as of ${as_of}`), el("ul", { class: "bars" }, ...bars)];
 }
 
-/** @param {Report} report */
-export function reportOf(report) {
+/** @param {Report} report @param {(message: string) => string} reword */
+export function reportOf(report, reword) {
   const { kind, skipped, merged, removed, orders } = report;
   const added = kind === "likes" || kind === "follows" ? `New ${kind}` : "Tags added";
   return [
@@ -44,8 +44,8 @@ export function reportOf(report) {
       figure(added, report.assignments, false),
       removed > 0 && figure("Tags removed", removed, false)),
     ...(orders ? groupsOf(orders) : []),
-    ...(report.skipped_for ?? []).map((finding) => findingOf("Skipped", finding)),
+    ...(report.skipped_for ?? []).map((finding) => findingOf("Skipped", { ...finding, reason: reword(finding.reason) })),
     ...(report.conflicts ?? []).map((finding) => findingOf("Conflict", finding)),
-    ...(report.notes ?? []).map((note) => el("p", { class: "notice" }, note)),
+    ...(report.notes ?? []).map((note) => el("p", { class: "notice" }, reword(note))),
   ];
 }

@@ -45,20 +45,22 @@ function path(mode) {
 }
 
 /**
- * The server's messages name the command line's flags. This names the page's controls instead, and shows them.
+ * The server's messages name the command line's flags. This names the page's controls instead, and opens them.
  * @param {string} message
  */
-function complaint(message) {
-  const text = message
-    .replace(/; name it with --[a-z-]+-column\b.*/s, ". Choose it in the menu above its column, or pick another kind of file.")
+function reworded(message) {
+  return message
+    .replace(/; name (it|the columns) with --[a-z-]+-column\b.*/s, ". Choose it in the menu above its column, or pick another kind of file.")
     .replace(/--([a-z-]+)/g, (flag, name) => {
       const label = form.querySelector(`#options label:has([name=${name.replaceAll("-", "_")}]) > span`)?.firstChild?.textContent;
       if (!label) return flag;
       find("#options", HTMLDetailsElement).open = true;
       return `the option “${label.trim()}”`;
     });
-  return el("p", { class: "notice bad", role: "alert" }, text);
 }
+
+/** @param {string} message */
+const complaint = (message) => el("p", { class: "notice bad", role: "alert" }, reworded(message));
 
 /** A preview reads only the first rows, so plain text need not be sent whole. @param {File} file */
 const headOf = (file) => (/\.(csv|tsv|txt)$/i.test(file.name) ? new File([file.slice(0, PREVIEW_BYTES)], file.name) : file);
@@ -129,7 +131,7 @@ async function run(dry) {
     const report = await upload(url, files, nextSignal(), showProgress);
     removals = report.removed;
     title.textContent = dry ? "This would change" : "Imported";
-    reportBox.replaceChildren(...reportOf(report));
+    reportBox.replaceChildren(...reportOf(report, reworded));
     show(dry ? "#commit" : "#afterwards", true);
   } catch (error) {
     if (wasAborted(error)) return;
