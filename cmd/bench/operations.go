@@ -41,7 +41,15 @@ func runOperations(ctx context.Context, b *bench) error {
 		return err
 	}
 	defer s.Close()
-	return tour{b, app, app, s, []string{"--data", app.Dir}}.run(ctx)
+	t := tour{b, app, app, s, []string{"--data", app.Dir}}
+	if err := t.run(ctx); err != nil {
+		return err
+	}
+	took, err := b.timeVenn(ctx, io.Discard, "restore", t.file("backup.venn"), "--data", t.file("restored"))
+	if err == nil {
+		fmt.Printf("Restoring it takes %s.\n", formatSeconds(took))
+	}
+	return err
 }
 
 // runCalls is the tour on Redis.
@@ -93,7 +101,6 @@ func (t tour) run(ctx context.Context) error {
 func (t tour) file(name string) string { return filepath.Join(t.app.Dir, name) }
 
 func (t tour) stops() []stop {
-	backup := t.file("backup.venn")
 	star, broad := userID(t.IDs, 0), "(tag0 OR tag1) AND NOT (tag2 AND tag3) AND NOT tag4"
 	query := func(route, q string) string { return "GET /query/" + route + "?q=" + url.QueryEscape(q) }
 	var lists []string
@@ -111,11 +118,7 @@ func (t tour) stops() []stop {
 			query("count", "atleast(3, tag0, tag1, tag2, tag3, tag4, tag5)"), query("count", "tag0 AND sample(10%, test)"))},
 		{"an audience's pages and traits", t.requests(query("users", broad), query("sample", broad), query("explain", broad), query("tags", broad), "GET /tags")},
 		{"export everyone", t.command("export", "all()", "--mailing")},
-		{"back up", t.command("backup", backup)},
-		{"restore to a new directory", func(ctx context.Context) error {
-			_, err := t.timeVenn(ctx, io.Discard, "restore", backup, "--data", t.file("restored"))
-			return err
-		}},
+		{"back up", t.command("backup", t.file("backup.venn"))},
 		{"check", t.command("check")},
 		{"a lottery of everyone", func(ctx context.Context) error {
 			var drawn lottery.QuickResult
@@ -184,6 +187,7 @@ func (t tour) visit(ctx context.Context, stop stop) error {
 // longestCall describes the longest call in the server's slow log, and empties the log.
 func longestCall(ctx context.Context, client *redis.Client) (string, error) {
 	calls, err := client.SlowLogGet(ctx, -1).Result()
+	calls = slices.DeleteFunc(calls, func(call redis.SlowLog) bool { return call.Args[0] == "slowlog" })
 	if len(calls) == 0 {
 		return "none in the slow log", err
 	}
