@@ -21,6 +21,8 @@ const (
 	// A body up to smallBody is covered by the limit on requests; larger ones share bodyBudget.
 	smallBody  = 64 << 10
 	bodyBudget = 4 * maxBodyBytes
+	// maxTransfers bounds imports and downloads, which each take megabytes here and may freeze an audience in the backend.
+	maxTransfers = 64
 	// entryBudget is how many lottery entries may be in memory for downloads, at about 150 bytes each.
 	entryBudget = 4_000_000
 )
@@ -66,6 +68,8 @@ func (s *Server) admitBody(c *gin.Context) {
 	}
 	spend(c, s.bodyBytes, min(size, maxBodyBytes), "large requests")
 }
+
+func (s *Server) admitTransfer(c *gin.Context) { spend(c, s.transfers, 1, "imports and downloads") }
 
 // admitEntries bounds the memory that downloads of lotteries' whole entry lists take together.
 func (s *Server) admitEntries(c *gin.Context) {

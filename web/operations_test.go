@@ -51,10 +51,10 @@ func (s *site) awaitInFlight(n int) {
 	})
 }
 
-// stall starts a request whose body of the given size never comes, and returns a function that ends it.
-func (s *site) stall(size int64) (end func()) {
+// stall starts a POST whose body of the given size never comes, and returns a function that ends it.
+func (s *site) stall(path string, size int64) (end func()) {
 	body, sender := io.Pipe()
-	request := s.request(token, http.MethodPost, "/api/v1/tags/tea/users", body)
+	request := s.request(token, http.MethodPost, "/api/v1"+path, body)
 	request.ContentLength = size
 	var done sync.WaitGroup
 	done.Go(func() {
@@ -145,8 +145,8 @@ func TestMonitoringFollowsTheBackend(t *testing.T) {
 
 func TestTooManyRequestsAreRefusedWhileProbesAnswer(t *testing.T) {
 	s := siteWith(t, storetest.On(t, "engine", 1), web.Options{MaxRequests: 2})
-	s.stall(10)
-	end := s.stall(10)
+	s.stall("/tags/tea/users", 10)
+	end := s.stall("/tags/tea/users", 10)
 	s.awaitInFlight(2)
 	if got := s.send(token, "GET /tags", ""); got.status != http.StatusServiceUnavailable || got.header.Get("Retry-After") == "" {
 		t.Errorf("got %+v", got)
@@ -161,7 +161,7 @@ func TestLargeBodiesShareABudget(t *testing.T) {
 	s := siteWith(t, storetest.On(t, "engine", 1), web.Options{})
 	var end func()
 	for range 4 {
-		end = s.stall(32 << 20)
+		end = s.stall("/tags/tea/users", 32<<20)
 	}
 	s.awaitInFlight(4)
 	const small = `{"add":["ann"]}`
@@ -183,6 +183,21 @@ func TestLargeBodiesShareABudget(t *testing.T) {
 	if status := post(large, true); status != http.StatusOK {
 		t.Errorf("with room for it, a large body got %d", status)
 	}
+}
+
+func TestFewFilesMoveAtOnce(t *testing.T) {
+	s := newSite(t)
+	var end func()
+	for range 64 {
+		end = s.stall("/imports/users", 10)
+	}
+	const export = "/api/v1/query/export?q=all()"
+	s.awaitInFlight(64)
+	s.expectAt(token, export, http.StatusServiceUnavailable, "imports and downloads")
+	s.expectAt(token, "/api/v1/query/count?q=all()", http.StatusOK)
+	end()
+	s.awaitInFlight(63)
+	s.expectAt(token, export, http.StatusOK)
 }
 
 func TestOnlyReadsTimeOut(t *testing.T) {

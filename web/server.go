@@ -48,9 +48,9 @@ type Server struct {
 	apiGroup *gin.RouterGroup
 	api      huma.API
 
-	inFlight               atomic.Int64
-	bodyBytes, entriesHeld *semaphore.Weighted
-	times                  requestTimes
+	inFlight                          atomic.Int64
+	bodyBytes, transfers, entriesHeld *semaphore.Weighted
+	times                             requestTimes
 
 	crossOrigin               http.CrossOriginProtection
 	pages                     *pages.Site
@@ -69,7 +69,7 @@ func New(app *venn.App, opts Options) (*Server, error) {
 		return nil, fault.Invalid("the read-only token must differ from the main token")
 	}
 	s := &Server{app: app, opts: opts, logger: cmp.Or(opts.Logger, slog.Default()), router: gin.New()}
-	s.bodyBytes, s.entriesHeld = semaphore.NewWeighted(bodyBudget), semaphore.NewWeighted(entryBudget)
+	s.bodyBytes, s.transfers, s.entriesHeld = semaphore.NewWeighted(bodyBudget), semaphore.NewWeighted(maxTransfers), semaphore.NewWeighted(entryBudget)
 	s.router.UseEscapedPath, s.router.UnescapePathValues = true, false
 	s.router.RedirectTrailingSlash, s.router.HandleMethodNotAllowed = false, true
 	if err := s.router.SetTrustedProxies(opts.TrustedProxies); err != nil {

@@ -19,7 +19,7 @@ var ginPath = strings.NewReplacer("{", ":", "}", "")
 func (r routes) handleStream(op huma.Operation, handlers ...gin.HandlerFunc) {
 	op.Responses["default"] = &huma.Response{Description: "Error", Content: map[string]*huma.MediaType{problemType: {Schema: schemaOf[Problem](r)}}}
 	r.api.OpenAPI().AddOperation(&op)
-	r.apiGroup.Handle(op.Method, ginPath.Replace(op.Path), handlers...)
+	r.apiGroup.Group("", r.admitTransfer).Handle(op.Method, ginPath.Replace(op.Path), handlers...)
 }
 
 func schemaOf[T any](r routes) *huma.Schema {
