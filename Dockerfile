@@ -3,7 +3,7 @@ WORKDIR /src
 COPY go.mod go.sum ./
 RUN go mod download
 COPY . .
-RUN CGO_ENABLED=0 go build -trimpath -ldflags "-s -w" -o /venn ./cmd/venn
+RUN CGO_ENABLED=0 go build -trimpath -tags nomsgpack -ldflags "-s -w" -o /venn ./cmd/venn
 
 FROM alpine:3.22
 RUN mkdir -m 700 /data && chown 10001:10001 /data

@@ -23,7 +23,8 @@ mkdir -p dist
 for target; do
   name="venn_${version}_${target/\//_}"
   mkdir "$stage/$name"
-  GOOS=${target%/*} GOARCH=${target#*/} go build -trimpath \
+  # nomsgpack leaves out a large codec that Gin bundles and Venn never uses.
+  GOOS=${target%/*} GOARCH=${target#*/} go build -trimpath -tags nomsgpack \
     -ldflags "-s -w -X $(go list -m).Version=$version" -o "$stage/$name/" ./cmd/venn
   cp -R LICENSE README.md CHANGELOG.md docs "$stage/$name/"
   tar -czf "dist/$name.tar.gz" -C "$stage" "$name"
