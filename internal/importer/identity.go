@@ -188,13 +188,13 @@ func identities(people []person, withAbsorbed bool) (ids []string, owners []int)
 }
 
 // toUsers replaces each id that is some user's address by that user's id.
-func (r *run) toUsers(ctx context.Context, ids []*string) error {
+func (im *Importer) toUsers(ctx context.Context, ids []*string) error {
 	ids = slices.DeleteFunc(ids, func(id *string) bool { return !store.IsAddress(*id) })
 	addresses := make([]string, len(ids))
 	for i, id := range ids {
 		addresses[i] = *id
 	}
-	owners, err := r.Tags.UsersByAddress(ctx, addresses)
+	owners, err := im.Tags.UsersByAddress(ctx, addresses)
 	for i, owner := range owners {
 		*ids[i] = cmp.Or(owner, *ids[i])
 	}

@@ -67,7 +67,7 @@ func (im *Importer) ReadEntrants(ctx context.Context, files []table.File, opts O
 	for i := range users {
 		users[i] = &all.Users[i]
 	}
-	return all, (&run{Importer: im}).toUsers(ctx, users)
+	return all, im.toUsers(ctx, users)
 }
 
 func (s *sheet) tickets(row table.Row) (int, error) {
