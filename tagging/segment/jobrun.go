@@ -162,7 +162,7 @@ func (s *Service) equalise(ctx context.Context, tag string, wanted keyFunc) erro
 			return err
 		}
 		defer users.Close()
-		_, err = s.change(ctx, users.Existing(ctx), add, remove)
+		_, err = s.change(ctx, users.existing(ctx), add, remove)
 		return err
 	}
 	tags := []string{tag}

@@ -53,7 +53,7 @@ func (s *Service) Retag(ctx context.Context, text string, add, remove []string) 
 			return result, err
 		}
 	}
-	outcome, err := s.change(ctx, audience.Existing(ctx), add, remove)
+	outcome, err := s.change(ctx, audience.existing(ctx), add, remove)
 	return Retagged{audience.size, tagging.Changed{Added: outcome.Added, Removed: outcome.Removed}}, err
 }
 
