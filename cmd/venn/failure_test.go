@@ -3,7 +3,6 @@ package main
 import (
 	"encoding/json"
 	"fmt"
-	"net"
 	"net/http"
 	"os/exec"
 	"path/filepath"
@@ -14,8 +13,6 @@ import (
 	"sync/atomic"
 	"testing"
 	"time"
-
-	"github.com/redis/go-redis/v9"
 
 	"github.com/vennkit/venn/internal/redisproc"
 	"github.com/vennkit/venn/internal/storetest"
@@ -119,7 +116,7 @@ func TestClusterFailuresUnderLoad(t *testing.T) {
 	first, second := cluster.Primaries[0], cluster.Primaries[1]
 	apps := []*process{launch(t, "--redis", cluster.URL(), "--partitions", "16"), launch(t, "--redis", second.URL())}
 	l := &load{t: t, winners: map[int]string{}}
-	for l.lottery = "a"; !holdsKey(first, "{lottery:"+l.lottery+"}"); {
+	for l.lottery = "a"; !storetest.Serves(first, "{lottery:"+l.lottery+"}"); {
 		l.lottery += "a"
 	}
 	prepare(t, apps[0], l.lottery)
@@ -130,21 +127,21 @@ func TestClusterFailuresUnderLoad(t *testing.T) {
 
 	for range 20 {
 		for _, node := range cluster.Primaries {
-			do(t, node, "CLIENT", "KILL", "TYPE", "normal")
+			storetest.Do(t, node, "CLIENT", "KILL", "TYPE", "normal")
 		}
 		time.Sleep(15 * time.Millisecond)
 	}
 	l.awaitRecovery("dropped connections")
 
 	for _, tag := range []string{"{lottery:" + l.lottery + "}", "{meta}", "{0}", "{3}"} {
-		home := cluster.Primaries[slices.IndexFunc(cluster.Primaries, func(node *redisproc.Server) bool { return holdsKey(node, tag) })]
+		home := cluster.Primaries[slices.IndexFunc(cluster.Primaries, func(node *redisproc.Server) bool { return storetest.Serves(node, tag) })]
 		away := first
 		if home == first {
 			away = second
 		}
-		migrate(t, tag, home, away)
+		storetest.MoveSlot(t, tag, home, away)
 		l.awaitRecovery("moving " + tag)
-		migrate(t, tag, away, home)
+		storetest.MoveSlot(t, tag, away, home)
 	}
 	l.awaitRecovery("moving slots back")
 
@@ -194,46 +191,4 @@ func prepare(t *testing.T, app *process, lottery string) {
 	app.mustCall(t, "PUT /lotteries/"+lottery, `{"prizes":[{"name":"mug","count":20000}],"repeat_winners":true}`)
 	app.mustCall(t, "POST /lotteries/"+lottery+"/entries", `{"query":"tea"}`)
 	app.mustCall(t, "POST /lotteries/"+lottery+"/close", "")
-}
-
-func do(t *testing.T, node *redisproc.Server, args ...any) string {
-	t.Helper()
-	reply, err := node.Do(args...)
-	if err != nil {
-		t.Fatalf("%v: %v", args, err)
-	}
-	return reply
-}
-
-func holdsKey(node *redisproc.Server, key string) bool {
-	_, err := node.Do("EXISTS", key)
-	return err == nil
-}
-
-// migrate moves a hash tag's slot a few keys at a time, as `redis-cli --cluster reshard` does.
-func migrate(t *testing.T, tag string, from, to *redisproc.Server) {
-	t.Helper()
-	slot, _ := strconv.Atoi(do(t, from, "CLUSTER", "KEYSLOT", tag))
-	fromID, toID := do(t, from, "CLUSTER", "MYID"), do(t, to, "CLUSTER", "MYID")
-	do(t, to, "CLUSTER", "SETSLOT", slot, "IMPORTING", fromID)
-	do(t, from, "CLUSTER", "SETSLOT", slot, "MIGRATING", toID)
-	source := redis.NewClient(&redis.Options{Addr: from.Addr})
-	defer source.Close()
-	host, port, _ := net.SplitHostPort(to.Addr)
-	for ; ; time.Sleep(15 * time.Millisecond) {
-		keys, err := source.ClusterGetKeysInSlot(t.Context(), slot, 30).Result()
-		if err != nil {
-			t.Fatal(err)
-		}
-		if len(keys) == 0 {
-			break
-		}
-		args := []any{"MIGRATE", host, port, "", 0, 30_000, "KEYS"}
-		for _, key := range keys[:(len(keys)+1)/2] {
-			args = append(args, key)
-		}
-		do(t, from, args...)
-	}
-	do(t, to, "CLUSTER", "SETSLOT", slot, "NODE", toID)
-	do(t, from, "CLUSTER", "SETSLOT", slot, "NODE", toID)
 }

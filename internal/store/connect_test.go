@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -40,15 +41,6 @@ func wantRefusal(t *testing.T, url, want string) {
 	}
 }
 
-func succeed(t *testing.T, server *redisproc.Server, args ...any) string {
-	t.Helper()
-	reply, err := server.Do(args...)
-	if err != nil {
-		t.Fatalf("%v: %v", args, err)
-	}
-	return reply
-}
-
 func freePort(t *testing.T) int {
 	t.Helper()
 	port, err := redisproc.FreePort()
@@ -73,19 +65,19 @@ func TestBadURLsNeverShowThePassword(t *testing.T) {
 func TestUserConfinedToThePrefix(t *testing.T) {
 	server := storetest.OwnRedis(t)
 	const password = "s3cret/@:"
-	succeed(t, server, "ACL", "SETUSER", "app", "on", ">"+password, "~venn:*", "+@all", "-@dangerous")
+	storetest.Do(t, server, "ACL", "SETUSER", "app", "on", ">"+password, "~venn:*", "+@all", "-@dangerous")
 	address := (&url.URL{Scheme: "redis", User: url.UserPassword("app", password), Host: server.Addr}).String()
 
 	wantRefusal(t, "redis://app:s3cret@"+server.Addr, "refused the user name or password")
 	wantRefusal(t, address, "+info")
-	succeed(t, server, "ACL", "SETUSER", "app", "+info")
+	storetest.Do(t, server, "ACL", "SETUSER", "app", "+info")
 	s := openURL(t, address)
 	if err := errors.Join(tagSomeone(t, s), s.AwaitReplicas(t.Context(), s.Meta("any"))); err != nil {
 		t.Fatal(err)
 	}
 	storetest.Consistent(t, s)
 
-	succeed(t, server, "CONFIG", "SET", "requirepass", "other")
+	storetest.Do(t, server, "CONFIG", "SET", "requirepass", "other")
 	wantRefusal(t, server.URL(), "refused the user name or password")
 }
 
@@ -104,10 +96,10 @@ func TestTLSWithAClientCertificate(t *testing.T) {
 func TestUnsafeServersAreRefused(t *testing.T) {
 	server := storetest.OwnRedis(t, "--maxmemory", "100mb")
 	for _, policy := range []string{"allkeys-lru", "volatile-ttl"} {
-		succeed(t, server, "CONFIG", "SET", "maxmemory-policy", policy)
+		storetest.Do(t, server, "CONFIG", "SET", "maxmemory-policy", policy)
 		wantRefusal(t, server.URL(), policy)
 	}
-	if keys := succeed(t, server, "DBSIZE"); keys != "0" {
+	if keys := storetest.Do(t, server, "DBSIZE"); keys != "0" {
 		t.Errorf("a refused server was given %s keys", keys)
 	}
 	wantRefusal(t, replicaOf(t, server).URL(), "is a replica of "+server.Addr)
@@ -115,7 +107,7 @@ func TestUnsafeServersAreRefused(t *testing.T) {
 
 func replicaOf(t *testing.T, primary *redisproc.Server) *redisproc.Server {
 	t.Helper()
-	succeed(t, primary, "CONFIG", "SET", "repl-diskless-sync-delay", "0")
+	storetest.Do(t, primary, "CONFIG", "SET", "repl-diskless-sync-delay", "0")
 	host, port, _ := net.SplitHostPort(primary.Addr)
 	replica := storetest.OwnRedis(t, "--replicaof", host, port)
 	if err := primary.Await("state=online", "INFO", "replication"); err != nil {
@@ -150,7 +142,7 @@ func TestSentinelFindsTheNewPrimary(t *testing.T) {
 		t.Fatal(err)
 	}
 	primary.Stop()
-	if got := succeed(t, replica, "SMEMBERS", s.Forward(store.Tags, "ann")); got != "[tea]" {
+	if got := storetest.Do(t, replica, "SMEMBERS", s.Forward(store.Tags, "ann")); got != "[tea]" {
 		t.Errorf("the replica has %s after AwaitReplicas", got)
 	}
 	storetest.Eventually(t, func() error {
@@ -174,7 +166,7 @@ func TestClusterSpreadsKeysAndNoticesALostNode(t *testing.T) {
 		t.Fatal(err)
 	}
 	for _, node := range cluster.Primaries {
-		if keys, _ := strconv.Atoi(succeed(t, node, "DBSIZE")); s.Partitions() != 64 || keys < 1700 || keys > 2400 {
+		if keys, _ := strconv.Atoi(storetest.Do(t, node, "DBSIZE")); s.Partitions() != 64 || keys < 1700 || keys > 2400 {
 			t.Errorf("%s has %d keys of 6,000 users in %d partitions", node.Addr, keys, s.Partitions())
 		}
 	}
@@ -207,6 +199,40 @@ func TestClusterSpreadsKeysAndNoticesALostNode(t *testing.T) {
 	defer accepted.Close()
 	storetest.Eventually(t, func() error { return tagSomeone(t, s) })
 
-	succeed(t, cluster.Primaries[1], "CONFIG", "SET", "maxmemory-policy", "allkeys-lfu")
+	storetest.Do(t, cluster.Primaries[1], "CONFIG", "SET", "maxmemory-policy", "allkeys-lfu")
 	wantRefusal(t, cluster.URL(), cluster.Primaries[1].Addr+" has maxmemory-policy")
+}
+
+func TestAScanFailsWhenItsSlotMoves(t *testing.T) {
+	t.Parallel()
+	cluster := storetest.OwnCluster(t, 0)
+	s := openURL(t, cluster.URL())
+	key, members := s.Group("test", "a", "members"), make([]string, 12_000)
+	for i := range members {
+		members[i] = strconv.Itoa(i)
+	}
+	if err := s.Client.SAdd(t.Context(), key, members).Err(); err != nil {
+		t.Fatal(err)
+	}
+	scan := func(afterFirstPage func()) (int, error) {
+		read := 0
+		for page, err := range s.Scan(t.Context(), key) {
+			if err != nil {
+				return read, err
+			}
+			if read == 0 {
+				afterFirstPage()
+			}
+			read += len(page)
+		}
+		return read, nil
+	}
+	home := slices.IndexFunc(cluster.Primaries, func(node *redisproc.Server) bool { return storetest.Serves(node, key) })
+	move := func() { storetest.MoveSlot(t, key, cluster.Primaries[home], cluster.Primaries[(home+1)%3]) }
+	if read, err := scan(move); !errors.Is(err, fault.ErrUnavailable) || !strings.Contains(err.Error(), "moved") {
+		t.Errorf("across the move, read %d members: %v", read, err)
+	}
+	if read, err := scan(func() {}); err != nil || read != len(members) {
+		t.Errorf("after the move, read %d members: %v", read, err)
+	}
 }

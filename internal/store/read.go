@@ -14,13 +14,21 @@ import (
 // scanCount is the batch size asked of SCAN and SSCAN.
 const scanCount = 5000
 
+var errScanMoved = fault.Unavailable("the data moved to another server while it was being read; try again", nil)
+
 // Scan yields the members of sets in batches. A member that is present
 // throughout comes at least once; on Redis it can come twice if its set changes.
 func (s *Store) Scan(ctx context.Context, keys ...string) iter.Seq2[[]string, error] {
 	return func(yield func([]string, error) bool) {
 		for _, key := range keys {
+			var began string
 			for cursor, more := uint64(0), true; more; more = cursor != 0 {
-				members, next, err := s.Client.SScan(ctx, key, cursor, "", scanCount).Result()
+				members, next, server, err := s.scanPage(ctx, key, cursor)
+				if cursor == 0 {
+					began = server
+				} else if err == nil && server != began {
+					err = errScanMoved
+				}
 				if err != nil {
 					yield(nil, err)
 					return
@@ -32,6 +40,20 @@ func (s *Store) Scan(ctx context.Context, keys ...string) iter.Seq2[[]string, er
 			}
 		}
 	}
+}
+
+// scanPage also says, on a cluster, which server answered. A slot can move between
+// two pages without an error, and a cursor from another server skips members.
+func (s *Store) scanPage(ctx context.Context, key string, cursor uint64) (members []string, next uint64, server string, err error) {
+	if _, clustered := s.Client.(*redis.ClusterClient); !clustered {
+		members, next, err = s.Client.SScan(ctx, key, cursor, "", scanCount).Result()
+		return members, next, "", err
+	}
+	pipe := s.Client.TxPipeline()
+	page, info := pipe.SScan(ctx, key, cursor, "", scanCount), pipe.InfoMap(ctx, "server")
+	_, err = pipe.Exec(ctx)
+	members, next = page.Val()
+	return members, next, info.Item("Server", "run_id"), err
 }
 
 // Members returns the members of sets, sorted and each once.
