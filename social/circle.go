@@ -63,7 +63,7 @@ func (c *circle) reciprocity() float64 {
 	for _, row := range slices.Concat(c.followedRows, c.followerRows, c.alike.Rows) {
 		known[row.Subject] = row.Targets
 	}
-	follows, returned := 2.0, 0.25 // the guess when nothing is known
+	follows, returned := 10.0, 2.5 // the guess while little is known
 	for id, targets := range known {
 		for _, target := range targets {
 			if theirs, read := known[target]; read {

@@ -38,12 +38,6 @@ func (s *Service) Exact() *Service {
 // Follow is one user following another.
 type Follow struct{ Follower, Followed string }
 
-// Clean returns the follow as it is stored, or says what is wrong with it.
-func (f Follow) Clean() (Follow, error) {
-	pair, err := distinct(f.Follower, f.Followed, "follow")
-	return Follow{pair.Subject, pair.Target}, err
-}
-
 func distinct(user, other, verb string) (store.Pair, error) {
 	pair, err := store.CleanPair(user, other)
 	if err == nil && pair.Subject == pair.Target {

@@ -28,11 +28,13 @@ const (
 	greatestStanding = 4
 	// Whom a candidate follows says little, and takes long to read, past this many.
 	mostFollows = 150
+	// popularNominees of the most followed accounts always compete, since on a sparse graph little else is known.
+	popularNominees = 20
 )
 
 // WhoToFollow ranks the accounts that a user may want to follow. It blends
 // people who follow the user, whom the user's contacts follow, and whom people
-// with similar follows follow; the most followed accounts fill a short list.
+// with similar follows follow, and the most followed accounts.
 func (s *Service) WhoToFollow(ctx context.Context, user string, page store.Page) (store.List[Ranked], error) {
 	user, err := s.store.Find(ctx, store.Users, user)
 	if err != nil {
@@ -47,11 +49,11 @@ func (s *Service) WhoToFollow(ctx context.Context, user string, page store.Page)
 		return store.List[Ranked]{}, err
 	}
 	if len(list) < rank.Enough {
-		popular, err := s.store.Leaders(ctx, store.Follows, rank.Enough+len(c.barred))
+		popular, err := s.popular(ctx, c, rank.Enough+len(c.barred))
 		if err != nil {
 			return store.List[Ranked]{}, err
 		}
-		list = rank.TopUp(list, rank.Without(popular, c.barred))
+		list = rank.TopUp(list, popular)
 	}
 	return rank.Page(list, page, c.explain)
 }
@@ -70,11 +72,22 @@ func (s *Service) suggest(ctx context.Context, c *circle) ([]store.Scored, error
 	if err := c.addFollowBacks(ctx, scores, reciprocity); err != nil {
 		return nil, err
 	}
-	list := store.Best(maps.All(scores), rank.Depth)
-	if err := c.lookCloser(ctx, rank.First(list, rank.Enough), reciprocity); err != nil {
+	popular, err := s.popular(ctx, c, popularNominees+min(len(c.barred), rank.Enough))
+	if err != nil {
 		return nil, err
 	}
-	return rank.Finish(list), nil
+	best := store.IDs(slices.Concat(store.Best(maps.All(scores), rank.Enough), rank.First(popular, popularNominees)))
+	slices.Sort(best)
+	if err := c.lookCloser(ctx, scores, slices.Compact(best), reciprocity); err != nil {
+		return nil, err
+	}
+	return rank.Finish(store.Best(maps.All(scores), rank.Depth)), nil
+}
+
+// popular returns those of the top most followed accounts that can be suggested.
+func (s *Service) popular(ctx context.Context, c *circle, top int) ([]store.Scored, error) {
+	leaders, err := s.store.Leaders(ctx, store.Follows, top)
+	return rank.Without(leaders, c.barred), err
 }
 
 // nominate scores the accounts that the user's contacts and neighbours follow.
@@ -130,9 +143,8 @@ func standing(followers, following int) float64 {
 	return math.Sqrt(min(greatestStanding, float64(followers+1)/float64(following+1)))
 }
 
-// lookCloser adds the evidence that takes more reading, to the best candidates only.
-func (c *circle) lookCloser(ctx context.Context, best []store.Scored, reciprocity float64) error {
-	ids := store.IDs(best)
+// lookCloser adds the evidence that takes more reading, for a few candidates.
+func (c *circle) lookCloser(ctx context.Context, scores map[string]float64, ids []string, reciprocity float64) error {
 	followers, err := c.follows.Degrees(ctx, ids)
 	if err != nil {
 		return err
@@ -163,7 +175,7 @@ func (c *circle) lookCloser(ctx context.Context, best []store.Scored, reciprocit
 		for _, id := range theirs {
 			sameFollows, sameFollowers = sameFollows+byFollow[id], sameFollowers+byFollower[id]
 		}
-		best[i].Score += bonus + sameFollowsWeight*sameFollows*standing(followers[i], len(theirs)) +
+		scores[ids[i]] += bonus + sameFollowsWeight*sameFollows*standing(followers[i], len(theirs)) +
 			sameFollowersWeight*reciprocity*sameFollowers/math.Sqrt(float64(len(theirs)+1))
 	}
 	return nil

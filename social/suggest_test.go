@@ -33,7 +33,7 @@ func TestBlockedUsersAreNeverSuggested(t *testing.T) {
 func TestEachKindOfEvidence(t *testing.T) {
 	eachGraph(t, func(t *testing.T, g graph) {
 		g.follow("ab", "ac", "bd", "cd", "ce", "xb", "xs", "fa", "1p", "2p", "3p")
-		equal(t, g.suggested("a", 10), []string{"d followed_by b c", "e followed_by c", "s similar_follows b", "f follows_you", "p popular"})
+		equal(t, g.suggested("a", 10), []string{"d followed_by b c", "f follows_you", "e followed_by c", "s similar_follows b", "p popular"})
 		g.follow("af", "ad")
 		equal(t, g.suggested("a", 1), []string{"e followed_by c"})
 		equal(t, g.suggested("s", 3), []string{"b followed_by x", "x follows_you", "d popular"})

@@ -236,7 +236,25 @@ func (b *bench) measureLists(ctx context.Context, venn *server, s *store.Store) 
 		fmt.Printf("%-30s %10s %10s %14s %11.1f%% %11.1f%%\n", fmt.Sprintf(list.route, "{id}"),
 			formatSeconds(usual.median()), formatSeconds(usual.quantile(0.99)), formatSeconds(busy.quantile(1)), 100*kept, 100*worst)
 	}
+	if err := venn.timeAudiences(ctx); err != nil {
+		return err
+	}
 	return b.timeMailing(ctx, service)
+}
+
+// timeAudiences times items for the holders of every fiftieth tag, from the most held down.
+func (s *server) timeAudiences(ctx context.Context) error {
+	var tags []string
+	for rank := 0; rank < tagCount; rank += 50 {
+		tags = append(tags, tagName(rank))
+	}
+	ours, err := timeEach(s.name, tags, func(tag string) error {
+		return s.call(ctx, "GET /query/recommended-items?limit=10&q="+tag, nil, nil)
+	})
+	if err != nil {
+		return err
+	}
+	return report("Items for the holders of a tag", seconds, ours)
 }
 
 func anyTag(list func(context.Context, string, string, store.Page) (store.List[recommend.RankedItem], error)) ranking {

@@ -30,6 +30,8 @@ const (
 	affinityWeight   = 3
 	closestWeight    = 1.5
 	popularityWeight = 0.17
+	// popularityShrink keeps a handful of subjects from counting as popularity.
+	popularityShrink = 20
 )
 
 // Cosine is the cosine between two sets of the given sizes, discounted when it rests on a few members.
@@ -206,7 +208,7 @@ func (n *Neighbourhood) Bonuses(candidates []string, degrees []int) []float64 {
 			cube := cosine * cosine * cosine
 			sum, closest = sum+cube, max(closest, cube)
 		}
-		bonuses[i] = affinityWeight*sum/math.Sqrt(own) + closestWeight*closest + popularityWeight*float64(degrees[i])/float64(greatest)/own
+		bonuses[i] = affinityWeight*sum/math.Sqrt(own) + closestWeight*closest + popularityWeight*float64(degrees[i])/float64(greatest+popularityShrink)/own
 	}
 	return bonuses
 }

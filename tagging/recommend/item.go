@@ -14,9 +14,9 @@ import (
 
 // The limits of an item.
 const (
-	MaxTitleBytes = 1000
-	MaxURLBytes   = 4096
-	MaxItemTags   = 1000
+	maxTitleBytes = 1000
+	maxURLBytes   = 4096
+	maxItemTags   = 1000
 )
 
 // Hashes split by partition, from item to value. An item with no value has no field.
@@ -49,7 +49,7 @@ func (item Item) Clean() (Item, error) {
 	if item.ID, err = store.CleanID(item.ID); err != nil {
 		return item, err
 	}
-	if len(item.Tags) > MaxItemTags {
+	if len(item.Tags) > maxItemTags {
 		return item, fault.TooLarge("an item can be given at most 1,000 tags, not %d", len(item.Tags))
 	}
 	if item.Tags, err = store.CleanAll(item.Tags, store.CleanTag); err != nil {
@@ -58,7 +58,7 @@ func (item Item) Clean() (Item, error) {
 	slices.Sort(item.Tags)
 	item.Tags = slices.Compact(item.Tags)
 	if item.Title = strings.Join(strings.Fields(item.Title), " "); item.Title != "" {
-		if err := store.CheckText("a title", item.Title, MaxTitleBytes); err != nil {
+		if err := store.CheckText("a title", item.Title, maxTitleBytes); err != nil {
 			return item, err
 		}
 	}
@@ -75,7 +75,7 @@ func (item Item) Clean() (Item, error) {
 
 // checkLink refuses schemes such as javascript:, since the link ends up in pages and e-mails.
 func checkLink(link string) error {
-	if err := store.CheckText("a link", link, MaxURLBytes); err != nil {
+	if err := store.CheckText("a link", link, maxURLBytes); err != nil {
 		return err
 	}
 	parsed, err := url.Parse(link)
