@@ -140,7 +140,7 @@ func (s *Service) List(ctx context.Context, page store.Page) (store.List[Lottery
 
 // IDs returns every lottery's id, newest first.
 func (s *Service) IDs(ctx context.Context) ([]string, error) {
-	return s.store.Client.ZRevRange(ctx, s.indexKey(), 0, -1).Result() //nolint:staticcheck // every backend has this form
+	return s.store.Client.ZRevRange(ctx, s.indexKey(), 0, -1).Result()
 }
 
 // Publish shows or hides a lottery's public page, in any state.

@@ -143,7 +143,7 @@ func receiveForm(request *http.Request, files *venn.ImportFiles) error {
 	for err == nil {
 		part, next := form.NextPart()
 		switch {
-		case next == io.EOF && len(files.Files) > 0: //nolint:errorlint // a form that breaks off wraps io.EOF
+		case next == io.EOF && len(files.Files) > 0: // not errors.Is: a form that breaks off wraps io.EOF
 			return nil
 		case next != nil:
 			return next

@@ -235,9 +235,10 @@ func (o *orderSheet) amount(row table.Row, field string, fallback float64) ([2]f
 func (o *orderSheet) readMoney(row table.Row, line *orderRow) error {
 	// An order's total may be on its first row only, and only a price needs a quantity.
 	noWorth, noQuantity := required, 1.0
-	if o.money == "price" {
+	switch o.money {
+	case "price":
 		noQuantity = required
-	} else if o.money == "total" {
+	case "total":
 		noWorth = 0
 	}
 	quantity, badQuantity := o.amount(row, "quantity", noQuantity)

@@ -174,7 +174,7 @@ func (j *Jobs) Runs(ctx context.Context, name string, page store.Page) (store.Li
 	return store.PageOfSlice(h.runs, page)
 }
 
-// Latest, in place of a run's number, is the last run that succeeded.
+// Latest stands, in place of a number, for the last run that succeeded.
 const Latest = "latest"
 
 // GetRun returns the run with a number, or Latest.
