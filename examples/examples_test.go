@@ -30,7 +30,7 @@ func TestExamplesRunFromAnotherModule(t *testing.T) {
 		{"lottery", "wins a teapot\nthe receipt verifies\n"},
 		{"social", "ann's friends: [bob]\nann might follow cy because of [bob]\n"},
 	} {
-		run := exec.CommandContext(t.Context(), "go", "run", "./"+example.name)
+		run := exec.CommandContext(t.Context(), "go", "run", "-ldflags=-w", "./"+example.name)
 		run.Dir = dir
 		if out, err := run.CombinedOutput(); err != nil || !strings.HasSuffix(string(out), example.want) {
 			t.Errorf("%s: %v\n%s", example.name, err, out)
