@@ -12,10 +12,24 @@ import (
 
 // isJSON reports whether text starts as JSON Lines or as an array of objects.
 func isJSON(head []byte) bool {
-	head = bytes.TrimSpace(bytes.TrimPrefix(bytes.TrimSpace(head), []byte("[")))
+	head = bytes.TrimSpace(bytes.TrimPrefix(afterRemarks(head), []byte("[")))
 	rest, found := bytes.CutPrefix(head, []byte("{"))
 	rest = bytes.TrimSpace(rest)
 	return found && len(rest) > 0 && (rest[0] == '"' || rest[0] == '}')
+}
+
+// isRemark reports whether a line is a comment or the fence around pasted text, which no JSON value can be.
+func isRemark(line []byte) bool {
+	line = bytes.TrimSpace(line)
+	return bytes.HasPrefix(line, []byte("#")) || bytes.HasPrefix(line, []byte("//")) || bytes.HasPrefix(line, []byte("```"))
+}
+
+// afterRemarks returns text without the remarks and space at its start.
+func afterRemarks(text []byte) []byte {
+	for isRemark(text) {
+		_, text, _ = bytes.Cut(bytes.TrimSpace(text), []byte("\n"))
+	}
+	return bytes.TrimSpace(text)
 }
 
 // openJSON reads objects as rows. Any line may bring a new key, so the text is
@@ -56,7 +70,7 @@ type objects struct {
 
 func (o *objects) rowsOf(in *text, wantCells bool) rowSource {
 	values := jsonLines(in)
-	if head, _ := in.Peek(headBytes); bytes.HasPrefix(bytes.TrimSpace(head), []byte("[")) {
+	if head, _ := in.Peek(headBytes); bytes.HasPrefix(afterRemarks(head), []byte("[")) {
 		values = jsonArray(in)
 	}
 	return func() (Row, error) {
@@ -79,7 +93,7 @@ func (o *objects) rowsOf(in *text, wantCells bool) rowSource {
 }
 
 func (o *objects) cells(object []byte, wantCells bool) (cells []string, err error) {
-	if len(bytes.TrimSpace(object)) == 0 {
+	if len(bytes.TrimSpace(object)) == 0 || isRemark(object) {
 		return nil, nil
 	}
 	o.buffer.Reset()
