@@ -18,6 +18,8 @@ type (
 	ImportReport = importer.Report
 	// ImportPreview says how files would be read.
 	ImportPreview = importer.Preview
+	// CheckedImport is an import that has been read and not yet written. Close it at the end.
+	CheckedImport = importer.Checked
 	// RedisRecipe says where an existing Redis keeps tags as plain sets.
 	RedisRecipe = importer.Recipe
 )
@@ -26,13 +28,28 @@ type (
 // "orders". It checks them all before it writes anything. If it is
 // interrupted, running it again gives the same store.
 func (a *App) Import(ctx context.Context, kind string, files *ImportFiles, opts ImportOptions) (ImportReport, error) {
-	return a.importer().Run(ctx, kind, files.Files, opts)
+	checked, err := CheckImport(ctx, kind, files, opts)
+	if err != nil {
+		return ImportReport{}, err
+	}
+	defer checked.Close()
+	return a.WriteImport(ctx, checked)
 }
 
-// ImportRedis adopts the tags in an existing Redis, which it only reads. Of
-// the options it takes DryRun, SkipBadRows, Replace and Progress.
-func (a *App) ImportRedis(ctx context.Context, recipe RedisRecipe, opts ImportOptions) (ImportReport, error) {
-	return a.importer().RunRecipe(ctx, recipe, opts)
+// CheckImport is the half of Import that needs no store.
+func CheckImport(ctx context.Context, kind string, files *ImportFiles, opts ImportOptions) (*CheckedImport, error) {
+	return importer.Check(ctx, kind, files.Files, opts)
+}
+
+// CheckRedisImport is CheckImport for the tags in an existing Redis, which it only
+// reads. Of the options it takes DryRun, SkipBadRows, Replace and Progress.
+func CheckRedisImport(ctx context.Context, recipe RedisRecipe, opts ImportOptions) (*CheckedImport, error) {
+	return importer.CheckRecipe(ctx, recipe, opts)
+}
+
+// WriteImport is the other half of Import. A checked import can be written once.
+func (a *App) WriteImport(ctx context.Context, checked *CheckedImport) (ImportReport, error) {
+	return a.importer().Write(ctx, checked)
 }
 
 // PreviewImport says how the files' columns would be read, and gives their first rows.
@@ -44,7 +61,7 @@ func (a *App) importer() *importer.Importer {
 	return &importer.Importer{Store: a.store, Tags: a.Tags, Items: a.Recommend, Orders: a.orders, Merge: a.mergeAddresses}
 }
 
-// mergeAddresses is MergeUser for many users whose ids are addresses. Most have
+// mergeAddresses merges many users whose ids are addresses, and leaves scoring to the import. Most have
 // nothing but tags, likes, a name, entries and orders, and are moved in bulk. It records
 // no intent, since the import that calls it finds any that are left when run again.
 func (a *App) mergeAddresses(ctx context.Context, from, into []string) error {
@@ -58,7 +75,7 @@ func (a *App) mergeAddresses(ctx context.Context, from, into []string) error {
 		})
 		for i := 0; i < len(from) && err == nil; i++ {
 			if !moved[from[i]] {
-				err = a.MergeUser(ctx, from[i], into[i])
+				err = a.mergeUser.Do(ctx, store.MergeLease, userMerge{from[i], into[i]})
 			}
 		}
 		if err != nil {

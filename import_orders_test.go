@@ -98,6 +98,38 @@ func TestJoiningTwoCustomersScoresThemAsOne(t *testing.T) {
 	equal(t, last.everyone(), first.everyone())
 }
 
+func TestMergingTwoCustomersScoresThemAsOne(t *testing.T) {
+	eachShop(t, func(t *testing.T, s shop) {
+		const orders = "customer,order,date,total\nold,1,2023-01-01,5\nbo,2,2024-01-02,7\nann,3,2024-01-03,5\n"
+		s.load("orders", options{}, orders)
+		must(0, s.MergeUser(t.Context(), "old", "ann"))
+		asOne := newShop(t)
+		asOne.load("orders", options{}, strings.Replace(orders, "old", "ann", 1))
+		equal(t, s.everyone(), asOne.everyone())
+	})
+}
+
+func TestLaterCancellationsAndRefundsHoldHoweverFilesArrive(t *testing.T) {
+	const (
+		header = "customer,order,item,category,date,amount,status,refunded amount\n"
+		placed = header + "ann,1,pot,Kitchen,2024-01-01,5,paid,0\nann,1,sencha,Tea,2024-01-01,5,paid,0\nann,2,sencha,Tea,2024-01-02,5,paid,0\n" +
+			"bo,3,mug,Kitchen,2024-01-03,10,paid,1\n"
+		undone = header + "ann,1,pot,Kitchen,2024-01-01,5,cancelled,0\nbo,3,mug,Kitchen,2024-01-03,10,paid,8\n"
+	)
+	for name, imports := range map[string][][]string{"together": {{placed, undone}}, "repeated": {{placed}, {undone}, {placed}}} {
+		t.Run(name, func(t *testing.T) {
+			eachShop(t, func(_ *testing.T, s shop) {
+				for _, files := range imports {
+					s.load("orders", options{}, files...)
+				}
+				s.matches("bought:kitchen OR liked(pot)", "bo")
+				s.matches("bought:tea AND liked(sencha)", "ann")
+				s.matches("monetary:1", "bo")
+			})
+		})
+	}
+}
+
 func TestShopifyOrders(t *testing.T) {
 	s := newShop(t)
 	s.users(shopifyFile)

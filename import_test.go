@@ -197,7 +197,9 @@ func TestImportRedisAdoptsBothDirections(t *testing.T) {
 			must(source.Set(t.Context(), p+":online:users", 5, 0).Result())
 
 			recipe := venn.RedisRecipe{URL: target.URL, UserKey: p + ":user:ID:tags", TagKey: p + ":TAG:users"}
-			report := must(s.ImportRedis(t.Context(), recipe, options{}))
+			checked := must(venn.CheckRedisImport(t.Context(), recipe, options{}))
+			defer checked.Close()
+			report := must(s.WriteImport(t.Context(), checked))
 			s.has(`1,,,"gold, tea"`, "2,,,tea", "3,,,gold", "mine,,,kept")
 			found := map[string]bool{}
 			for _, conflict := range report.Conflicts {
@@ -205,8 +207,18 @@ func TestImportRedisAdoptsBothDirections(t *testing.T) {
 			}
 			equal(t, found, map[string]bool{"[user 2, tag tea]": true, "[user 3, tag gold]": true})
 
-			_, err := s.ImportRedis(t.Context(), venn.RedisRecipe{URL: target.URL, UserKey: "none:ID", TagKey: "none:TAG"}, options{})
+			_, err := venn.CheckRedisImport(t.Context(), venn.RedisRecipe{URL: target.URL, UserKey: "none:ID", TagKey: "none:TAG"}, options{})
 			equal(t, errors.Is(err, venn.ErrNotFound), true)
 		})
+	}
+}
+
+func TestUsualNamesOfConsentColumnsKeepAnAddressOutOfMailings(t *testing.T) {
+	for header, cells := range map[string][2]string{
+		"marketing": {"yes", "no"}, "Email Opt-In": {"TRUE", "FALSE"}, "Do Not Email": {"", "x"}, "Email Status": {"active", "bounced"},
+	} {
+		s := newShop(t)
+		s.users("email,tags," + header + "\nann@example.com,tea," + cells[0] + "\nbo@example.com,tea," + cells[1] + "\n")
+		s.mails("ann@example.com")
 	}
 }

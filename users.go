@@ -3,8 +3,10 @@ package venn
 import (
 	"cmp"
 	"context"
+	"errors"
 
 	"github.com/vennkit/venn/internal/fault"
+	"github.com/vennkit/venn/internal/orders"
 	"github.com/vennkit/venn/internal/store"
 )
 
@@ -38,7 +40,8 @@ type userMerge struct {
 }
 
 // MergeUser gives into everything that user has, and then deletes user. Where
-// both have an address or a name, into keeps its own. Both must exist.
+// both have an address or a name, into keeps its own. Both must exist. If both
+// have orders, all customers are scored again, since scores are relative.
 func (a *App) MergeUser(ctx context.Context, user, into string) error {
 	user, err := a.store.Find(ctx, store.Users, user)
 	if err != nil {
@@ -50,8 +53,24 @@ func (a *App) MergeUser(ctx context.Context, user, into string) error {
 	if user == into {
 		return fault.Invalid("a user cannot be merged into itself")
 	}
+	accounts, err := a.orders.Accounts(ctx, []string{user, into})
+	if err != nil {
+		return err
+	}
+	if len(accounts[0]) > 0 && len(accounts[1]) > 0 {
+		return a.mergeBuyer.Do(ctx, orders.Lease, userMerge{user, into})
+	}
 	// One merge at a time, or two in opposite directions would delete both users.
 	return a.mergeUser.Do(ctx, store.MergeLease, userMerge{user, into})
+}
+
+func (a *App) runMergeBuyer(ctx context.Context, merge userMerge) error {
+	err := a.mergeUser.Do(ctx, store.MergeLease, merge)
+	// After a crash the merge may be done, and its user gone, with the scoring still to do.
+	if err != nil && !errors.Is(err, fault.ErrNotFound) {
+		return err
+	}
+	return cmp.Or(a.importer().Rescore(ctx), err)
 }
 
 func (a *App) runMergeUser(ctx context.Context, merge userMerge) error {

@@ -78,6 +78,7 @@ type App struct {
 
 	deleteUser store.Intent[string]
 	mergeUser  store.Intent[userMerge]
+	mergeBuyer store.Intent[userMerge]
 }
 
 // Open opens a store, creating it if need be, and finishes any work that a crash interrupted.
@@ -118,6 +119,7 @@ func (a *App) wire() {
 	a.orders = orders.NewHistory(a.store)
 	a.deleteUser = store.NewIntent(a.store, "delete-user", a.runDeleteUser)
 	a.mergeUser = store.NewIntent(a.store, "merge-user", a.runMergeUser)
+	a.mergeBuyer = store.NewIntent(a.store, "merge-buyer", a.runMergeBuyer)
 }
 
 // Close releases the store. Every write that returned is already durable.

@@ -28,16 +28,22 @@ type importFlags struct {
 	JSON        bool `name:"json" help:"Print the report as JSON."`
 }
 
-// run makes an import, with a progress bar, and prints its report.
-func (f importFlags) run(ctx context.Context, opts venn.ImportOptions, load func(*venn.App, venn.ImportOptions) (venn.ImportReport, error)) error {
+// run makes an import, with a progress bar, and prints its report. The store is
+// opened only after the check, so that a refused import creates none.
+func (f importFlags) run(ctx context.Context, opts venn.ImportOptions, check func(venn.ImportOptions) (*venn.CheckedImport, error)) error {
 	var bar progressBar
 	opts.DryRun, opts.SkipBadRows, opts.Progress = f.DryRun, f.SkipBadRows, bar.show
+	checked, err := check(opts)
+	if bar.clear(); err != nil {
+		return err
+	}
+	defer checked.Close()
 	open := f.withNewOrOldStore
 	if f.DryRun {
 		open = f.withStoreOrEmpty
 	}
 	return open(ctx, func(app *venn.App) error {
-		report, err := load(app, opts)
+		report, err := app.WriteImport(ctx, checked)
 		if bar.clear(); err != nil || f.JSON {
 			return printJSON(report, err)
 		}
@@ -92,8 +98,8 @@ func (f importFileFlags) runFiles(ctx context.Context, command *kong.Context, op
 			return err
 		}
 	}
-	return f.run(ctx, opts, func(app *venn.App, opts venn.ImportOptions) (venn.ImportReport, error) {
-		return app.Import(ctx, command.Selected().Name, &files, opts)
+	return f.run(ctx, opts, func(opts venn.ImportOptions) (*venn.CheckedImport, error) {
+		return venn.CheckImport(ctx, command.Selected().Name, &files, opts)
 	})
 }
 
@@ -213,7 +219,7 @@ type importRedisCmd struct {
 }
 
 func (c *importRedisCmd) Run(ctx context.Context) error {
-	return c.run(ctx, venn.ImportOptions{Replace: c.Replace}, func(app *venn.App, opts venn.ImportOptions) (venn.ImportReport, error) {
-		return app.ImportRedis(ctx, venn.RedisRecipe{URL: c.URL, UserKey: c.UserKey, TagKey: c.TagKey}, opts)
+	return c.run(ctx, venn.ImportOptions{Replace: c.Replace}, func(opts venn.ImportOptions) (*venn.CheckedImport, error) {
+		return venn.CheckRedisImport(ctx, venn.RedisRecipe{URL: c.URL, UserKey: c.UserKey, TagKey: c.TagKey}, opts)
 	})
 }

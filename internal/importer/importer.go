@@ -39,23 +39,38 @@ type Importer struct {
 	Merge func(ctx context.Context, from, into []string) error
 }
 
-// Run imports files of one kind. After an error that is not about the files'
-// content, part may have been written; running it again finishes the work.
-func (im *Importer) Run(ctx context.Context, kindName string, files []table.File, opts Options) (Report, error) {
+// Checked is an import whose rows have all been read and found good. Close it, written or not.
+type Checked struct {
+	run  *run
+	load loader
+}
+
+// Check makes the first pass over files of one kind. It needs no store.
+func Check(ctx context.Context, kindName string, files []table.File, opts Options) (*Checked, error) {
 	kind, err := kindNamed(kindName, opts)
 	if err != nil {
-		return Report{}, err
+		return nil, err
 	}
-	r := im.start(kindName, opts)
-	defer r.close()
+	r := newRun(kindName, opts)
 	load := kind.loader(r)
 	if err := r.check(ctx, kind, load, files); err != nil {
+		r.close()
+		return nil, asFault(err)
+	}
+	return &Checked{r, load}, nil
+}
+
+// Close removes the rows that wait to be written.
+func (c *Checked) Close() { c.run.close() }
+
+// Write makes the second pass, once. After an error part may have been written;
+// importing the same files again finishes the work.
+func (im *Importer) Write(ctx context.Context, c *Checked) (Report, error) {
+	c.run.Importer = im
+	if err := c.load.write(ctx); err != nil {
 		return Report{}, asFault(err)
 	}
-	if err := load.write(ctx); err != nil {
-		return Report{}, asFault(err)
-	}
-	return r.finish(), nil
+	return c.run.finish(), nil
 }
 
 // A loader is the part of an import that depends on its kind.
@@ -68,6 +83,7 @@ type loader interface {
 
 // run is the state of one import.
 type run struct {
+	// Importer is nil during the first pass.
 	*Importer
 	opts Options
 	// subjects has records under the user or item they are about. Those that
@@ -77,15 +93,17 @@ type run struct {
 	cleanTags           map[string]string
 	// tagFromMissing says of each --tag-from why its column was not found; nil once a table has it.
 	tagFromMissing map[string]error
+	// dates and numbers have a spelling for each table of orders.
+	dates, numbers []*spelling
 
 	mu       sync.Mutex // guards the rest
 	report   Report
 	progress Progress
 }
 
-func (im *Importer) start(kind string, opts Options) *run {
+func newRun(kind string, opts Options) *run {
 	report := Report{Kind: kind, DryRun: opts.DryRun, Files: []Layout{}, SkippedFor: []Finding{}, Conflicts: []Finding{}, Notes: []string{}}
-	return &run{Importer: im, opts: opts, report: report, cleanTags: map[string]string{}, tagFromMissing: map[string]error{}}
+	return &run{opts: opts, report: report, cleanTags: map[string]string{}, tagFromMissing: map[string]error{}}
 }
 
 func (r *run) close() {
@@ -118,7 +136,7 @@ func (r *run) check(ctx context.Context, kind *kind, load loader, files []table.
 			return err
 		}
 	}
-	return cmp.Or(r.checkTagFrom(), r.subjects.err, r.addresses.err)
+	return cmp.Or(r.checkTagFrom(), settle(r.dates), settle(r.numbers), r.subjects.err, r.addresses.err)
 }
 
 func (r *run) checkRows(ctx context.Context, t *table.Table, take func(table.Row) error) error {

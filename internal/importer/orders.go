@@ -20,9 +20,8 @@ const (
 
 type orderLoader struct {
 	*scorer
-	dates, numbers []*spelling // one for each table
-	prefixes       []string
-	items          map[string]*boughtItem
+	prefixes []string
+	items    map[string]*boughtItem
 }
 
 type boughtItem struct {
@@ -31,13 +30,8 @@ type boughtItem struct {
 }
 
 func (l *orderLoader) write(ctx context.Context) error {
-	for _, spellings := range [][]*spelling{l.dates, l.numbers} {
-		if err := settle(spellings); err != nil {
-			return err
-		}
-	}
 	l.report.Orders = &l.counts
-	return l.Store.WithLease(ctx, ordersLease, func(ctx context.Context) error {
+	return l.Store.WithLease(ctx, orders.Lease, func(ctx context.Context) error {
 		if err := l.resolveAddresses(ctx); err != nil {
 			return err
 		}
@@ -98,10 +92,16 @@ func (l *orderLoader) writeCustomers(ctx context.Context, groups []group) error 
 	}
 	var read, added int
 	likes := make([]store.Change, len(people))
+	var unlikes []store.Change
 	for i, g := range groups {
 		later := l.account(g.records)
+		items, categories := accounts[i].CancelledBy(later)
 		read, added = read+len(later), added+accounts[i].Update(later)
 		likes[i] = store.Change{Subject: g.key, Add: l.describe(&people[i], g.records, accounts[i])}
+		items, categories = accounts[i].NotBought(items, categories)
+		if people[i].alsoDisplace(categories); len(items) > 0 {
+			unlikes = append(unlikes, store.Change{Subject: g.key, Remove: items})
+		}
 	}
 	l.count(func(*Report) {
 		l.counts.Orders += read
@@ -115,6 +115,10 @@ func (l *orderLoader) writeCustomers(ctx context.Context, groups []group) error 
 		}
 	})
 	if err := l.writePeople(ctx, people); err != nil || l.opts.DryRun {
+		return err
+	}
+	// Before the accounts are saved, since afterwards a cancellation is no longer news.
+	if _, err := l.Store.Apply(ctx, store.Likes, unlikes); err != nil {
 		return err
 	}
 	if err := l.Orders.Save(ctx, ids, accounts); err != nil {
@@ -158,6 +162,8 @@ func (l *orderLoader) addRow(order *orders.Order, row orderRow, sets []string) {
 	line := orders.Line{Kind: orders.Purchase, Item: row.item, At: at, Amount: row.amount[mark]}
 	if row.returned == 1 {
 		line.Kind = orders.Return
+	} else if row.category != "" {
+		order.AddCategory(row.category)
 	}
 	order.Lines = append(order.Lines, line)
 	if row.refunded == 1 && row.refund[mark] == 0 {

@@ -50,7 +50,7 @@ func Inspect(kindName string, files []table.File, opts Options) (Preview, error)
 		return Preview{}, err
 	}
 	preview := Preview{Fields: kind.fields, Files: []Layout{}}
-	r := new(Importer).start(kindName, opts)
+	r := newRun(kindName, opts)
 	load := kind.loader(r)
 	for _, file := range files {
 		err := table.Read(file, kind.reading(opts), func(t *table.Table) error {

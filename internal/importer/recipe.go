@@ -56,35 +56,35 @@ type adoption struct {
 	pairs spool
 }
 
-// RunRecipe imports the tags in an existing Redis, which it only reads. A tag
-// that just one direction records is imported and reported.
-func (im *Importer) RunRecipe(ctx context.Context, recipe Recipe, opts Options) (_ Report, err error) {
-	a := &adoption{userLoader: userLoader{run: im.start("users", opts)}}
-	defer a.close()
+// CheckRecipe is Check for the tags in an existing Redis, which it only reads. A
+// tag that just one direction records is imported and reported.
+func CheckRecipe(ctx context.Context, recipe Recipe, opts Options) (*Checked, error) {
+	a := &adoption{userLoader: userLoader{run: newRun("redis", opts)}}
 	defer a.pairs.close()
+	if err := a.read(ctx, recipe); err != nil {
+		a.close()
+		return nil, err
+	}
+	return &Checked{a.run, &a.userLoader}, nil
+}
+
+func (a *adoption) read(ctx context.Context, recipe Recipe) (err error) {
 	if a.userKey, err = parseKeyPattern("--user-key", cmp.Or(recipe.UserKey, "user:ID:tags"), "ID"); err != nil {
-		return Report{}, err
+		return err
 	}
 	if a.tagKey, err = parseKeyPattern("--tag-key", cmp.Or(recipe.TagKey, "TAG:users"), "TAG"); err != nil {
-		return Report{}, err
+		return err
 	}
 	a.begin(Checking, 0)
-	a.report.Kind = "redis"
 	err = store.EachForeignNode(ctx, recipe.URL, a.readNode)
 	if err = cmp.Or(err, a.pairs.err); err != nil {
-		return Report{}, err
+		return err
 	}
 	if a.report.Rows == 0 {
-		return Report{}, fault.NotFound("that Redis has no set named like %sID%s or %sTAG%s; give the patterns with --user-key and --tag-key",
+		return fault.NotFound("that Redis has no set named like %sID%s or %sTAG%s; give the patterns with --user-key and --tag-key",
 			a.userKey.before, a.userKey.after, a.tagKey.before, a.tagKey.after)
 	}
-	if err := a.compareDirections(); err != nil {
-		return Report{}, err
-	}
-	if err := a.write(ctx); err != nil {
-		return Report{}, err
-	}
-	return a.finish(), nil
+	return a.compareDirections()
 }
 
 func (a *adoption) readNode(ctx context.Context, node *redis.Client) error {

@@ -12,9 +12,6 @@ import (
 	"github.com/vennkit/venn/tagging"
 )
 
-// ordersLease is held while accounts are read, changed and written back, and while scores are worked out from them all.
-const ordersLease = "orders"
-
 // A scorer turns the order history into tags.
 type scorer struct {
 	*run
@@ -60,7 +57,14 @@ func (r *run) rescore(ctx context.Context) error {
 	}
 	before := r.report
 	defer func() { r.report = before }()
-	return r.Store.WithLease(ctx, ordersLease, r.newScorer().score)
+	return r.Store.WithLease(ctx, orders.Lease, r.newScorer().score)
+}
+
+// Rescore scores all customers again as of the latest order. The caller holds orders.Lease.
+func (im *Importer) Rescore(ctx context.Context) error {
+	r := newRun("orders", Options{})
+	r.Importer = im
+	return r.newScorer().score(ctx)
 }
 
 // score gives every customer in the history their scores and group, in place of the old ones.

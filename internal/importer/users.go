@@ -177,6 +177,13 @@ func (p *person) set(prefixes, tags []string) {
 	}
 }
 
+// alsoDisplace takes some tags from the person, besides those displaced already.
+func (p *person) alsoDisplace(tags []string) {
+	if earlier := p.displaces; len(tags) > 0 {
+		p.displaces = func(tag string) bool { return slices.Contains(tags, tag) || earlier != nil && earlier(tag) }
+	}
+}
+
 // writePeople stores people's tags and then their profiles.
 func (r *run) writePeople(ctx context.Context, people []person) error {
 	outcome, err := r.retag(ctx, people)

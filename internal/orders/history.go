@@ -9,6 +9,10 @@ import (
 	"github.com/vennkit/venn/internal/store"
 )
 
+// Lease is held while accounts are read, changed and written back, and while scores
+// are worked out from them all. It is taken before store.MergeLease, never after.
+const Lease = "orders"
+
 const (
 	// historyKey is a hash, split by partition, from a user to the JSON of an Account.
 	historyKey = "orders"

@@ -49,6 +49,8 @@ func (l Line) compare(other Line) int {
 type Order struct {
 	Lines     []Line `json:"l"`
 	Cancelled bool   `json:"c,omitempty"`
+	// Categories are the sorted tags that its purchases give, kept so that a cancellation can take them back.
+	Categories []string `json:"b,omitempty"`
 	// Tags describe the customer at the time of the order, by prefix.
 	Tags map[string]string `json:"s,omitempty"`
 }
@@ -59,6 +61,13 @@ func (o *Order) SetTag(prefix, tag string) {
 		o.Tags = map[string]string{}
 	}
 	o.Tags[prefix] = tag
+}
+
+// AddCategory records a tag that one of its purchases gives.
+func (o *Order) AddCategory(tag string) {
+	if at, found := slices.BinarySearch(o.Categories, tag); !found {
+		o.Categories = slices.Insert(o.Categories, at, tag)
+	}
 }
 
 // AddUp turns an order's rows, as one file lists them, into its lines.
@@ -78,7 +87,15 @@ func (o *Order) AddUp() {
 // spread over files.
 func (o *Order) Update(later Order) {
 	o.Lines = append(o.Lines, later.Lines...)
-	o.fold(func(kept *Line, next Line) { *kept = next })
+	o.fold(func(kept *Line, next Line) {
+		// Refunds only grow, so a smaller one comes from an older file.
+		if kept.Kind != Refund || next.Amount > kept.Amount {
+			*kept = next
+		}
+	})
+	for _, tag := range later.Categories {
+		o.AddCategory(tag)
+	}
 	o.Cancelled = o.Cancelled || later.Cancelled
 	for prefix, tag := range later.Tags {
 		o.SetTag(prefix, tag)
@@ -96,6 +113,15 @@ func (o *Order) fold(combine func(kept *Line, next Line)) {
 		}
 	}
 	o.Lines = kept
+}
+
+func (o Order) items() (bought []string) {
+	for _, line := range o.Lines {
+		if line.Kind == Purchase && line.Item != "" {
+			bought = append(bought, line.Item)
+		}
+	}
+	return bought
 }
 
 func (o Order) latest() (at int64) {
@@ -119,6 +145,41 @@ func (a Account) Update(later Account) (added int) {
 		a[id] = kept
 	}
 	return added
+}
+
+// CancelledBy returns the items and categories of the orders that stand now and that later cancels.
+func (a Account) CancelledBy(later Account) (items, categories []string) {
+	for id, order := range later {
+		if kept := a[id]; order.Cancelled && !kept.Cancelled {
+			items, categories = append(items, kept.items()...), append(categories, kept.Categories...)
+		}
+	}
+	return items, categories
+}
+
+// NotBought returns those of some items and categories that are in no order that stands.
+func (a Account) NotBought(items, categories []string) (_, _ []string) {
+	if len(items)+len(categories) == 0 {
+		return nil, nil
+	}
+	hasItem, hasCategory := map[string]bool{}, map[string]bool{}
+	for _, order := range a {
+		if order.Cancelled {
+			continue
+		}
+		for _, item := range order.items() {
+			hasItem[item] = true
+		}
+		for _, tag := range order.Categories {
+			hasCategory[tag] = true
+		}
+	}
+	return lacking(items, hasItem), lacking(categories, hasCategory)
+}
+
+func lacking(names []string, has map[string]bool) []string {
+	slices.Sort(names)
+	return slices.DeleteFunc(slices.Compact(names), func(name string) bool { return has[name] })
 }
 
 // LatestTag returns the tag with a prefix from the latest order that has one, or "".
