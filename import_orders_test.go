@@ -180,3 +180,18 @@ func TestDatesAndNumbersAreSettledByTheFilesOrRefused(t *testing.T) {
 	s.refuses("orders", options{}, "--quantity-column", "customer,order,date,price,Menge\n")
 	s.refuses("orders", options{}, "--order-column", "customer,name,date,total\n")
 }
+
+func TestOrdersInTwoCurrenciesAreRefused(t *testing.T) {
+	const header = "customer,order,date,total,Currency\n"
+	files := []string{header + "ann,1,2024-01-01,50,GBP\nann,2,2024-01-01,5,\nann,3,2024-01-01,5,gbp\n", header + "bo,4,2024-01-02,900,JPY\n"}
+	s := newShop(t)
+	s.refuses("orders", options{SkipBadRows: true}, `2.csv, line 2: the orders are in both "GBP" and "JPY"`, files...)
+	s.load("orders", options{Columns: map[string]string{"currency": "-"}}, files...)
+	s.matches("rfm:*", "ann", "bo")
+}
+
+func TestACancelledColumnMaySayYesOrNo(t *testing.T) {
+	s := newShop(t)
+	s.load("orders", options{}, "customer,order,date,total,Cancelled\nann,1,2024-01-01,5,no\nbo,2,2024-01-01,5,yes\ncy,3,2024-01-01,5,2024-01-02\ndi,4,2024-01-01,5,\n")
+	s.matches("rfm:no-purchases", "bo", "cy")
+}

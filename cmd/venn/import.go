@@ -202,7 +202,8 @@ type importOrdersCmd struct {
 		DiscountColumn  string `help:"An amount to take off the whole order."`
 		RefundColumn    string `help:"How much of the whole order was refunded."`
 		StatusColumn    string `help:"A status such as cancelled or refunded."`
-		CancelledColumn string `help:"When the order was cancelled."`
+		CancelledColumn string `help:"Yes, or a date, if the order was cancelled."`
+		CurrencyColumn  string `help:"The currency, which must be the same throughout."`
 	} `embed:"" group:"Columns (found by name unless given; - is none)"`
 }
 

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 
 	"github.com/vennkit/venn"
 	"github.com/vennkit/venn/tagging"
@@ -9,7 +10,7 @@ import (
 
 type userCmd struct {
 	Show   userShowCmd   `cmd:"" help:"Print a user's profile."`
-	Set    userSetCmd    `cmd:"" help:"Create a user or replace the profile."`
+	Set    userSetCmd    `cmd:"" help:"Create a user, or change the address or name."`
 	Tags   userTagsCmd   `cmd:"" help:"List a user's tags."`
 	Common userCommonCmd `cmd:"" help:"List the tags that two users share."`
 	Merge  userMergeCmd  `cmd:"" help:"Merge a user into another."`
@@ -29,13 +30,25 @@ func (c *userShowCmd) Run(ctx context.Context) error {
 
 type userSetCmd struct {
 	userArg
-	Email string `help:"The e-mail address."`
-	Name  string `help:"The name."`
+	Email *string `help:"The e-mail address; empty clears it."`
+	Name  *string `help:"The name; empty clears it."`
 }
 
 func (c *userSetCmd) Run(ctx context.Context) error {
 	return c.withNewOrOldStore(ctx, func(app *venn.App) error {
-		return printJSON(app.Tags.SetProfile(ctx, tagging.Profile{ID: c.User, Email: c.Email, Name: c.Name}))
+		profile, err := app.Tags.Profile(ctx, c.User)
+		if errors.Is(err, venn.ErrNotFound) {
+			profile = tagging.Profile{ID: c.User}
+		} else if err != nil {
+			return err
+		}
+		if c.Email != nil {
+			profile.Email = *c.Email
+		}
+		if c.Name != nil {
+			profile.Name = *c.Name
+		}
+		return printJSON(app.Tags.SetProfile(ctx, profile))
 	})
 }
 

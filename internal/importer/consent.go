@@ -40,12 +40,15 @@ func (c consent) stated() bool {
 	return c.everyone || c.marketing != noColumn || c.unsubscribed != noColumn
 }
 
+// happened reads a cell that says yes or no, or else gives the time of the event.
+func happened(cell string) bool {
+	yes, isFlag := table.Flag(cell)
+	return cell != "" && (yes || !isFlag)
+}
+
 func (c consent) refused(row table.Row) (bool, error) {
 	refused := c.everyone || slices.Contains(refusing, table.Key(c.sheet.text(row, c.status)))
-	if cell := c.sheet.text(row, c.unsubscribed); cell != "" {
-		yes, isFlag := table.Flag(cell)
-		refused = refused || yes || !isFlag // anything else is the time when it happened
-	}
+	refused = refused || happened(c.sheet.text(row, c.unsubscribed))
 	cell := c.sheet.text(row, c.marketing)
 	if cell == "" {
 		return refused, nil

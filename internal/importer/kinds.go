@@ -95,7 +95,8 @@ var kinds = map[string]*kind{
 			field("discount", "Order discount", "discountamount"),
 			field("refund", "Order refund", "refundedamount refundamount"),
 			field("status", "Order status", "financialstatus orderstatus status"),
-			field("cancelled", "Cancelled at", "cancelledat canceledat"),
+			field("cancelled", "Cancelled at", "cancelledat canceledat cancelled canceled iscancelled iscanceled"),
+			field("currency", "Currency", "currency currencycode ordercurrency"),
 			// An order's answer may be years out of date, and unsubscribing is for good, so this is never assumed.
 			field("marketing", "Accepts marketing", ""),
 		},

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/vennkit/venn/internal/fault"
 	"github.com/vennkit/venn/internal/orders"
 	"github.com/vennkit/venn/internal/store"
 	"github.com/vennkit/venn/internal/table"
@@ -148,6 +149,9 @@ func (o *orderSheet) take(row table.Row) error {
 	if line.at, err = o.date(row); err != nil {
 		return err
 	}
+	if err := o.checkCurrency(row); err != nil {
+		return err
+	}
 	if err := o.readMoney(row, &line); err != nil {
 		return err
 	}
@@ -155,7 +159,7 @@ func (o *orderSheet) take(row table.Row) error {
 		line.amount = [2]int64{} // the order's total again
 	}
 	status := table.Key(o.text(row, o.column("status")))
-	line.cancelled = flag(slices.Contains(cancelledWords, status) || o.text(row, o.column("cancelled")) != "")
+	line.cancelled = flag(slices.Contains(cancelledWords, status) || happened(o.text(row, o.column("cancelled"))))
 	line.refunded = flag(slices.Contains(refundedWords, status))
 	refused, err := o.consent.refused(row)
 	if err != nil {
@@ -172,6 +176,19 @@ func (o *orderSheet) take(row table.Row) error {
 	o.loader.counts.Returns += int(line.returned)
 	o.loader.filePerson(id, record{contact: address, values: line.pack(), sets: sets}, refused)
 	return nil
+}
+
+// checkCurrency stops an import that would add pounds to yen. Skipping such rows would lose orders, so it is not a bad row.
+func (o *orderSheet) checkCurrency(row table.Row) error {
+	currency := o.text(row, o.column("currency"))
+	if o.loader.currency == "" {
+		o.loader.currency = strings.Clone(currency)
+	}
+	if currency == "" || strings.EqualFold(currency, o.loader.currency) {
+		return nil
+	}
+	return fault.Invalid("%s, line %d: the orders are in both %.20q and %.20q; convert them to one currency, or give --currency-column - if the amounts already are",
+		o.Name, row.Line, o.loader.currency, currency)
 }
 
 func flag(set bool) int64 {

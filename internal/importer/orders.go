@@ -20,6 +20,7 @@ const (
 
 type orderLoader struct {
 	*scorer
+	currency string // the first that a row names
 	prefixes []string
 	items    map[string]*boughtItem
 }
