@@ -236,17 +236,17 @@ func (b *bench) measureLists(ctx context.Context, venn *server, s *store.Store) 
 		fmt.Printf("%-30s %10s %10s %14s %11.1f%% %11.1f%%\n", fmt.Sprintf(list.route, "{id}"),
 			formatSeconds(usual.median()), formatSeconds(usual.quantile(0.99)), formatSeconds(busy.quantile(1)), 100*kept, 100*worst)
 	}
-	if err := venn.timeAudiences(ctx); err != nil {
+	if err := venn.timeAudiences(ctx, b.Users); err != nil {
 		return err
 	}
 	return b.timeMailing(ctx, service)
 }
 
-// timeAudiences times items for the holders of every fiftieth tag, from the most held down.
-func (s *server) timeAudiences(ctx context.Context) error {
-	var tags []string
-	for rank := 0; rank < tagCount; rank += 50 {
-		tags = append(tags, tagName(rank))
+// timeAudiences times items for the holders of twenty tags, from the most held to the rarest that some user is sure to have.
+func (s *server) timeAudiences(ctx context.Context, users int) error {
+	tags := make([]string, 20)
+	for i := range tags {
+		tags[i] = tagName(i * min(tagCount, users/10) / len(tags))
 	}
 	ours, err := timeEach(s.name, tags, func(tag string) error {
 		return s.call(ctx, "GET /query/recommended-items?limit=10&q="+tag, nil, nil)
