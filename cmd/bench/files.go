@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"net"
-	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -165,22 +164,4 @@ func runExport(ctx context.Context, b *bench) error {
 		}
 	}
 	return nil
-}
-
-func (s *server) download(ctx context.Context, path string, w io.Writer) error {
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, s.api+path, nil)
-	if err != nil {
-		return err
-	}
-	request.Header.Set("Authorization", "Bearer "+token)
-	response, err := httpClient.Do(request)
-	if err != nil {
-		return err
-	}
-	defer response.Body.Close()
-	if response.StatusCode != http.StatusOK {
-		return fmt.Errorf("%s: %s", path, response.Status)
-	}
-	_, err = io.Copy(w, response.Body)
-	return err
 }

@@ -14,6 +14,21 @@ var httpClient = &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: 25
 
 // call makes an API request given as "METHOD /path". Body and result are JSON values, or nil.
 func (s *server) call(ctx context.Context, route string, body, result any) error {
+	if result == nil {
+		return s.send(ctx, route, body, io.Discard)
+	}
+	var reply bytes.Buffer
+	if err := s.send(ctx, route, body, &reply); err != nil {
+		return err
+	}
+	return json.Unmarshal(reply.Bytes(), result)
+}
+
+func (s *server) download(ctx context.Context, path string, w io.Writer) error {
+	return s.send(ctx, "GET "+path, nil, w)
+}
+
+func (s *server) send(ctx context.Context, route string, body any, reply io.Writer) error {
 	var payload []byte
 	if body != nil {
 		var err error
@@ -36,11 +51,6 @@ func (s *server) call(ctx context.Context, route string, body, result any) error
 		detail, _ := io.ReadAll(response.Body)
 		return fmt.Errorf("%s: %s: %s", route, response.Status, detail)
 	}
-	if result != nil {
-		if err := json.NewDecoder(response.Body).Decode(result); err != nil {
-			return err
-		}
-	}
-	_, err = io.Copy(io.Discard, response.Body)
+	_, err = io.Copy(reply, response.Body)
 	return err
 }
