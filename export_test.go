@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/vennkit/venn"
+	"github.com/vennkit/venn/internal/expect"
 	"github.com/vennkit/venn/tagging"
 	"github.com/vennkit/venn/tagging/segment"
 )
@@ -28,13 +29,13 @@ func TestExportFormats(t *testing.T) {
 		{Recommend: 2}: "id,email,name,tags,recommendation_1,recommendation_1_title,recommendation_1_url,recommendation_2,recommendation_2_title,recommendation_2_url\n" +
 			"1,ann@example.com,Ann,\"b&b, tea\",mug,Mug,https://example.com/mug,,,\n",
 	} {
-		equal(t, s.export("tea", opts), want)
+		expect.Equal(t, s.export("tea", opts), want)
 	}
 	s.load("items", options{}, "item,tags\npot,new\n")
 	s.load("likes", options{}, "user,item\n2,pot\n")
-	equal(t, s.rows("tea", venn.ExportOptions{Recommend: 2, RecommendTag: "new"}), []string{`1,ann@example.com,Ann,"b&b, tea",pot,,,,,`})
-	equal(t, s.export("untagged()", venn.ExportOptions{Format: "jsonl"}), `{"id":"2","tags":[]}`+"\n")
-	equal(t, s.export("NOT all()", venn.ExportOptions{}), "id,email,name,tags\n")
+	expect.Equal(t, s.rows("tea", venn.ExportOptions{Recommend: 2, RecommendTag: "new"}), []string{`1,ann@example.com,Ann,"b&b, tea",pot,,,,,`})
+	expect.Equal(t, s.export("untagged()", venn.ExportOptions{Format: "jsonl"}), `{"id":"2","tags":[]}`+"\n")
+	expect.Equal(t, s.export("NOT all()", venn.ExportOptions{}), "id,email,name,tags\n")
 	for _, opts := range []venn.ExportOptions{{Format: "pdf"}, {Recommend: -1}, {RecommendTag: "new"}, {Format: "ids", Recommend: 1}} {
 		if _, err := s.Export(t.Context(), io.Discard, "tea", opts); !errors.Is(err, venn.ErrInvalid) {
 			t.Errorf("%+v: got %v", opts, err)
@@ -47,14 +48,14 @@ func TestAnExportStaysTextAndImportsBack(t *testing.T) {
 		for id, tags := range map[string][]string{
 			"-1": {"=2*21"}, "17850.0": {"c++/cli", "b&b", "x{y}", "and", "50%"}, "7.3E+12": {"a, b", "a|b", `12"`}, "'7": {"a;b"}, "007": nil, "NULL": nil, "---": nil,
 		} {
-			must(s.Tags.SetProfile(t.Context(), tagging.Profile{ID: id, Name: "-20pct"}))
-			must(s.Tags.Update(t.Context(), id, tags, nil))
+			expect.Must(s.Tags.SetProfile(t.Context(), tagging.Profile{ID: id, Name: "-20pct"}))
+			expect.Must(s.Tags.Update(t.Context(), id, tags, nil))
 		}
-		equal(t, s.rows(`"=2*21"`, venn.ExportOptions{}), []string{"'-1,,'-20pct,'=2*21"})
+		expect.Equal(t, s.rows(`"=2*21"`, venn.ExportOptions{}), []string{"'-1,,'-20pct,'=2*21"})
 		for _, format := range []string{"csv", "xlsx", "jsonl"} {
 			restored := newShop(t)
 			restored.users(s.export("all()", venn.ExportOptions{Format: format}))
-			equal(t, restored.everyone(), s.everyone())
+			expect.Equal(t, restored.everyone(), s.everyone())
 		}
 	})
 }
@@ -78,9 +79,9 @@ func TestExportListsEachUserOnceWhileTagsChange(t *testing.T) {
 		users, others = append(users, fmt.Sprintf("user-%015d", i)), append(others, fmt.Sprint(i))
 	}
 	eachShop(t, func(t *testing.T, s shop) {
-		must(s.Tags.UpdateUsers(t.Context(), "gold", users, nil))
-		file := &meddler{meddle: func() { must(s.Tags.UpdateUsers(t.Context(), "gold", others[:2000], users[:2000])) }}
-		summary := must(s.Export(t.Context(), file, "gold", venn.ExportOptions{Format: "ids"}))
+		expect.Must(s.Tags.UpdateUsers(t.Context(), "gold", users, nil))
+		file := &meddler{meddle: func() { expect.Must(s.Tags.UpdateUsers(t.Context(), "gold", others[:2000], users[:2000])) }}
+		summary := expect.Must(s.Export(t.Context(), file, "gold", venn.ExportOptions{Format: "ids"}))
 		if got := slices.Sorted(strings.FieldsSeq(file.String())); !slices.Equal(got, users) || summary.Users != len(users) {
 			t.Errorf("exported %d ids and counted %d, want the %d that matched at the start", len(got), summary.Users, len(users))
 		}
@@ -90,11 +91,11 @@ func TestExportListsEachUserOnceWhileTagsChange(t *testing.T) {
 func TestAMailingOfARecordedAudienceLeavesOutTheDeleted(t *testing.T) {
 	s := newShop(t)
 	s.users("id,email,subscribed\n1,a@example.com,yes\n2,a@example.com,yes\n3,b@example.com,no\n,gone@example.com,yes\n")
-	must(s.Jobs.Save(t.Context(), "everyone", segment.JobSettings{Query: "all()"}))
-	must(s.Jobs.Run(t.Context(), "everyone"))
-	must(0, s.DeleteUser(t.Context(), "gone@example.com"))
+	expect.Must(s.Jobs.Save(t.Context(), "everyone", segment.JobSettings{Query: "all()"}))
+	expect.Must(s.Jobs.Run(t.Context(), "everyone"))
+	expect.Must(0, s.DeleteUser(t.Context(), "gone@example.com"))
 	var file strings.Builder
-	summary := must(s.ExportRun(t.Context(), &file, "everyone", segment.Latest, segment.Everyone, venn.ExportOptions{Mailing: true}))
-	equal(t, strings.Count(file.String(), "@"), 1)
-	equal(t, summary, venn.ExportSummary{Users: 1, Unsubscribed: 1, NoAddress: 1, SharedAddress: 1})
+	summary := expect.Must(s.ExportRun(t.Context(), &file, "everyone", segment.Latest, segment.Everyone, venn.ExportOptions{Mailing: true}))
+	expect.Equal(t, strings.Count(file.String(), "@"), 1)
+	expect.Equal(t, summary, venn.ExportSummary{Users: 1, Unsubscribed: 1, NoAddress: 1, SharedAddress: 1})
 }

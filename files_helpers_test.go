@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/vennkit/venn"
+	"github.com/vennkit/venn/internal/expect"
 	"github.com/vennkit/venn/internal/storetest"
 )
 
@@ -48,12 +49,12 @@ func (s shop) load(kind string, opts venn.ImportOptions, contents ...string) ven
 	if err != nil {
 		s.t.Fatal(err)
 	}
-	equal(s.t, s.everyone(), before)
-	report := must(s.try(kind, opts, contents...))
+	expect.Equal(s.t, s.everyone(), before)
+	report := expect.Must(s.try(kind, opts, contents...))
 	counts := func(r venn.ImportReport) []any {
 		return []any{r.Rows, r.Users, r.NewUsers, r.Items, r.NewItems, r.Merged, r.Assignments, r.Removed, r.Orders}
 	}
-	equal(s.t, counts(foreseen), counts(report))
+	expect.Equal(s.t, counts(foreseen), counts(report))
 	return report
 }
 
@@ -69,12 +70,12 @@ func (s shop) refuses(kind string, opts venn.ImportOptions, want string, content
 	if _, err := s.try(kind, opts, contents...); !errors.Is(err, venn.ErrInvalid) || !strings.Contains(err.Error(), want) {
 		s.t.Errorf("importing %.80q: got %v, want a refusal with %q", contents, err, want)
 	}
-	equal(s.t, s.everyone(), before)
+	expect.Equal(s.t, s.everyone(), before)
 }
 
 func (s shop) export(query string, opts venn.ExportOptions) string {
 	var file strings.Builder
-	must(s.Export(s.t.Context(), &file, query, opts))
+	expect.Must(s.Export(s.t.Context(), &file, query, opts))
 	return file.String()
 }
 
@@ -90,14 +91,14 @@ func (s shop) everyone() []string { return s.rows("all()", venn.ExportOptions{})
 
 func (s shop) has(want ...string) {
 	s.t.Helper()
-	equal(s.t, s.everyone(), append([]string{}, want...))
+	expect.Equal(s.t, s.everyone(), append([]string{}, want...))
 }
 
 func (s shop) matches(query string, want ...string) {
 	s.t.Helper()
 	got := strings.Fields(s.export(query, venn.ExportOptions{Format: "ids"}))
 	slices.Sort(got)
-	equal(s.t, got, append([]string{}, want...))
+	expect.Equal(s.t, got, append([]string{}, want...))
 }
 
 // mails checks the addresses of both kinds of mailing export.
@@ -109,7 +110,7 @@ func (s shop) mails(want ...string) {
 			got = append(got, strings.Split(row, ",")[column])
 		}
 		slices.Sort(got)
-		equal(s.t, got, want)
+		expect.Equal(s.t, got, want)
 	}
 }
 
@@ -117,8 +118,8 @@ func zipOf(namesAndContents ...string) string {
 	var archive bytes.Buffer
 	w := zip.NewWriter(&archive)
 	for pair := range slices.Chunk(namesAndContents, 2) {
-		must(io.WriteString(must(w.Create(pair[0])), pair[1]))
+		expect.Must(io.WriteString(expect.Must(w.Create(pair[0])), pair[1]))
 	}
-	must(0, w.Close())
+	expect.Must(0, w.Close())
 	return archive.String()
 }

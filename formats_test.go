@@ -11,6 +11,7 @@ import (
 	"github.com/redis/go-redis/v9"
 
 	"github.com/vennkit/venn"
+	"github.com/vennkit/venn/internal/expect"
 	"github.com/vennkit/venn/internal/storetest"
 	"github.com/vennkit/venn/lottery"
 )
@@ -20,7 +21,7 @@ import (
 const samplesDir = "testdata/formats"
 
 func eachSample(t *testing.T, pattern string, test func(t *testing.T, path string)) {
-	paths := must(filepath.Glob(filepath.Join(samplesDir, pattern)))
+	paths := expect.Must(filepath.Glob(filepath.Join(samplesDir, pattern)))
 	if len(paths) == 0 {
 		t.Fatalf("there is no sample %s", pattern)
 	}
@@ -40,18 +41,18 @@ func TestSampleEngineFiles(t *testing.T) {
 	eachSample(t, "engine-*", func(t *testing.T, path string) {
 		copied := func() string {
 			dir := t.TempDir()
-			must(0, os.CopyFS(dir, os.DirFS(path)))
+			expect.Must(0, os.CopyFS(dir, os.DirFS(path)))
 			return dir
 		}
-		app := must(venn.Open(t.Context(), venn.Options{Dir: copied()}))
+		app := expect.Must(venn.Open(t.Context(), venn.Options{Dir: copied()}))
 		defer app.Close()
 		wantSampleShop(shop{app, t})
 
-		for _, file := range must(os.ReadDir(path)) {
-			dir, data := copied(), must(os.ReadFile(filepath.Join(path, file.Name())))
+		for _, file := range expect.Must(os.ReadDir(path)) {
+			dir, data := copied(), expect.Must(os.ReadFile(filepath.Join(path, file.Name())))
 			data[len("VENN-LOG")] = 99
-			must(0, os.WriteFile(filepath.Join(dir, file.Name()), data, 0o600))
-			wantTooNew(t, errOf(venn.Open(t.Context(), venn.Options{Dir: dir})))
+			expect.Must(0, os.WriteFile(filepath.Join(dir, file.Name()), data, 0o600))
+			wantTooNew(t, expect.ErrOf(venn.Open(t.Context(), venn.Options{Dir: dir})))
 		}
 	})
 }
@@ -65,16 +66,16 @@ func TestSampleKeyLayout(t *testing.T) {
 					Addrs: []string{strings.TrimPrefix(target.URL, "redis://")}, IsClusterMode: backend == "cluster",
 				})
 				defer client.Close()
-				for line := range bytes.Lines(must(os.ReadFile(path))) {
+				for line := range bytes.Lines(expect.Must(os.ReadFile(path))) {
 					var command []any
-					must(0, json.Unmarshal(line, &command))
+					expect.Must(0, json.Unmarshal(line, &command))
 					command[1] = target.Prefix + strings.TrimPrefix(command[1].(string), "venn")
-					must(client.Do(t.Context(), command...).Result())
+					expect.Must(client.Do(t.Context(), command...).Result())
 				}
 				wantSampleShop(shop{openApp(t, target), t})
 
-				must(client.HSet(t.Context(), target.Prefix+":{meta}:format", "version", 99).Result())
-				wantTooNew(t, errOf(venn.Open(t.Context(), optionsFor(target))))
+				expect.Must(client.HSet(t.Context(), target.Prefix+":{meta}:format", "version", 99).Result())
+				wantTooNew(t, expect.ErrOf(venn.Open(t.Context(), optionsFor(target))))
 			})
 		}
 	})
@@ -82,11 +83,11 @@ func TestSampleKeyLayout(t *testing.T) {
 
 func TestSampleBackup(t *testing.T) {
 	eachSample(t, "backup-*.venn", func(t *testing.T, path string) {
-		file := must(os.ReadFile(path))
+		file := expect.Must(os.ReadFile(path))
 		storetest.EachTarget(t, func(t *testing.T, target storetest.Target) {
 			_, frames, _ := bytes.Cut(file, []byte("\n"))
-			wantTooNew(t, errOf(venn.Restore(t.Context(), optionsFor(target), strings.NewReader("venn-backup 99\n"+string(frames)))))
-			must(venn.Restore(t.Context(), optionsFor(target), bytes.NewReader(file)))
+			wantTooNew(t, expect.ErrOf(venn.Restore(t.Context(), optionsFor(target), strings.NewReader("venn-backup 99\n"+string(frames)))))
+			expect.Must(venn.Restore(t.Context(), optionsFor(target), bytes.NewReader(file)))
 			wantSampleShop(shop{openApp(t, target), t})
 		})
 	})
@@ -94,11 +95,11 @@ func TestSampleBackup(t *testing.T) {
 
 func TestSampleReceipt(t *testing.T) {
 	eachSample(t, "receipt-*.json", func(t *testing.T, path string) {
-		receipt := must(lottery.ReadReceipt(bytes.NewReader(must(os.ReadFile(path)))))
-		equal(t, must(receipt.Verify(lottery.Published{Randomness: sampleRandomness})).Undrawn, 1)
+		receipt := expect.Must(lottery.ReadReceipt(bytes.NewReader(expect.Must(os.ReadFile(path)))))
+		expect.Equal(t, expect.Must(receipt.Verify(lottery.Published{Randomness: sampleRandomness})).Undrawn, 1)
 
 		receipt.Version = 99
-		wantTooNew(t, errOf(lottery.ReadReceipt(bytes.NewReader(must(json.Marshal(receipt))))))
+		wantTooNew(t, expect.ErrOf(lottery.ReadReceipt(bytes.NewReader(expect.Must(json.Marshal(receipt))))))
 	})
 }
 
@@ -106,7 +107,7 @@ func TestSampleReceipt(t *testing.T) {
 func wantSampleShop(s shop) {
 	t, ctx := s.t, s.t.Context()
 	t.Helper()
-	equal(t, len(must(s.Check(ctx, false)).Problems), 0)
+	expect.Equal(t, len(expect.Must(s.Check(ctx, false)).Problems), 0)
 	for query, users := range map[string][]string{
 		"all()":            {"007", "ann", "bo", "cy"},
 		"untagged()":       {"007"},
@@ -121,12 +122,12 @@ func wantSampleShop(s shop) {
 	} {
 		s.matches(query, users...)
 	}
-	equal(t, must(s.Tags.Profile(ctx, "ann")).Name, "Ann Ång")
-	equal(t, must(s.Tags.UsersByAddress(ctx, []string{"bo@example.com"})), []string{"bo"})
-	equal(t, must(s.Social.Blocks(ctx, "ann", venn.Page{})).Items, []string{"cy"})
-	equal(t, must(s.Recommend.Dismissed(ctx, "cy", venn.Page{})).Items, []string{"pot"})
-	pot := must(s.Recommend.Item(ctx, "pot"))
-	equal(t, []any{pot.Title, pot.URL, pot.Tags, pot.Likes, pot.Hidden, pot.Expires.Year()}, []any{"Teapot", "https://example.com/pot", []string{"china"}, 2, true, 2999})
+	expect.Equal(t, expect.Must(s.Tags.Profile(ctx, "ann")).Name, "Ann Ång")
+	expect.Equal(t, expect.Must(s.Tags.UsersByAddress(ctx, []string{"bo@example.com"})), []string{"bo"})
+	expect.Equal(t, expect.Must(s.Social.Blocks(ctx, "ann", venn.Page{})).Items, []string{"cy"})
+	expect.Equal(t, expect.Must(s.Recommend.Dismissed(ctx, "cy", venn.Page{})).Items, []string{"pot"})
+	pot := expect.Must(s.Recommend.Item(ctx, "pot"))
+	expect.Equal(t, []any{pot.Title, pot.URL, pot.Tags, pot.Likes, pot.Hidden, pot.Expires.Year()}, []any{"Teapot", "https://example.com/pot", []string{"china"}, 2, true, 2999})
 
 	// An address stays unsubscribed after its user is gone, and earlier orders still count.
 	s.users("user,email\nback,gone@example.com\n")
@@ -134,20 +135,20 @@ func wantSampleShop(s shop) {
 	s.load("orders", venn.ImportOptions{}, "customer,order,item,quantity,price,date\nbo,9,pot,1,1.00,2024-03-01\n")
 	s.matches("monetary:*", "ann", "bo")
 
-	equal(t, must(s.Jobs.Get(ctx, "weekly")).Schedule, "0 9 * * 1")
-	must(s.Tags.Update(ctx, "bo", nil, []string{"tea"}))
-	run := must(s.Jobs.Run(ctx, "weekly"))
-	equal(t, []int{run.ID, run.Size, run.Joined, run.Left}, []int{2, 1, 0, 1})
+	expect.Equal(t, expect.Must(s.Jobs.Get(ctx, "weekly")).Schedule, "0 9 * * 1")
+	expect.Must(s.Tags.Update(ctx, "bo", nil, []string{"tea"}))
+	run := expect.Must(s.Jobs.Run(ctx, "weekly"))
+	expect.Equal(t, []int{run.ID, run.Size, run.Joined, run.Left}, []int{2, 1, 0, 1})
 
-	equal(t, must(s.Lotteries.Entrant(ctx, "summer", "007")).Tickets, 3)
-	equal(t, must(s.Lotteries.Draw(ctx, "spring", firstSampleDraw))[0].Slot, 1)
-	equal(t, must(s.Lotteries.Draw(ctx, "spring", lottery.DrawRequest{}))[0].Slot, 2)
-	winners := must(s.Lotteries.AllWinners(ctx, "spring"))
+	expect.Equal(t, expect.Must(s.Lotteries.Entrant(ctx, "summer", "007")).Tickets, 3)
+	expect.Equal(t, expect.Must(s.Lotteries.Draw(ctx, "spring", firstSampleDraw))[0].Slot, 1)
+	expect.Equal(t, expect.Must(s.Lotteries.Draw(ctx, "spring", lottery.DrawRequest{}))[0].Slot, 2)
+	winners := expect.Must(s.Lotteries.AllWinners(ctx, "spring"))
 	if a, b := winners[0].Code, winners[1].Code; a == "" || b == "" || a == b {
 		t.Errorf("the winners have the codes %q and %q", a, b)
 	}
-	equal(t, must(s.Lotteries.Entrant(ctx, "spring", winners[0].User)).Entry, winners[0].Entry)
-	receipt := must(s.Lotteries.Receipt(ctx, "spring"))
-	equal(t, len(receipt.Forfeits), 1)
-	must(receipt.Verify(lottery.Published{Randomness: sampleRandomness}))
+	expect.Equal(t, expect.Must(s.Lotteries.Entrant(ctx, "spring", winners[0].User)).Entry, winners[0].Entry)
+	receipt := expect.Must(s.Lotteries.Receipt(ctx, "spring"))
+	expect.Equal(t, len(receipt.Forfeits), 1)
+	expect.Must(receipt.Verify(lottery.Published{Randomness: sampleRandomness}))
 }

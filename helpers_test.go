@@ -3,9 +3,8 @@ package venn_test
 import (
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
-
 	"github.com/vennkit/venn"
+	"github.com/vennkit/venn/internal/expect"
 	"github.com/vennkit/venn/internal/storetest"
 )
 
@@ -30,22 +29,8 @@ func eachApp(t *testing.T, test func(*testing.T, *venn.App)) {
 	storetest.EachTarget(t, func(t *testing.T, target storetest.Target) {
 		app := openApp(t, target)
 		test(t, app)
-		if report := must(app.Check(t.Context(), false)); len(report.Problems) > 0 {
+		if report := expect.Must(app.Check(t.Context(), false)); len(report.Problems) > 0 {
 			t.Errorf("check: %v", report.Problems)
 		}
 	})
-}
-
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
-func equal[T any](t *testing.T, got, want T) {
-	t.Helper()
-	if diff := cmp.Diff(want, got); diff != "" {
-		t.Errorf("(-want +got):\n%s", diff)
-	}
 }

@@ -3,6 +3,7 @@ package venn_test
 import (
 	"testing"
 
+	"github.com/vennkit/venn/internal/expect"
 	"github.com/vennkit/venn/lottery"
 	"github.com/vennkit/venn/tagging"
 )
@@ -53,10 +54,10 @@ func TestAUserKnownByAddressBringsEverythingAlong(t *testing.T) {
 		s.users("email,name,tag\nann@example.com,Ann,a\nbo@example.com,Bo,b\ncy@example.com,Cy,c\n")
 		s.load("likes", options{}, "user,item\nann@example.com,mug\nbo@example.com,mug\n")
 		s.load("follows", options{}, "fan bo@example.com\n")
-		must(s.Lotteries.Put(t.Context(), "spring", lottery.Terms{Prizes: []lottery.Prize{{Name: "mug", Count: 1}}}))
-		must(s.Lotteries.Enter(t.Context(), "spring", []string{"cy@example.com"}, 1))
+		expect.Must(s.Lotteries.Put(t.Context(), "spring", lottery.Terms{Prizes: []lottery.Prize{{Name: "mug", Count: 1}}}))
+		expect.Must(s.Lotteries.Enter(t.Context(), "spring", []string{"cy@example.com"}, 1))
 
-		equal(t, s.users("id,email\n1,ann@example.com\n2,bo@example.com\n3,cy@example.com\n").Merged, 3)
+		expect.Equal(t, s.users("id,email\n1,ann@example.com\n2,bo@example.com\n3,cy@example.com\n").Merged, 3)
 		s.has("1,ann@example.com,Ann,a", "2,bo@example.com,Bo,b", "3,cy@example.com,Cy,c", "fan,,,")
 		s.matches("liked(mug)", "1", "2")
 		s.matches("following(fan)", "2")
@@ -68,7 +69,7 @@ func TestIdentityConflictsAreReported(t *testing.T) {
 	eachShop(t, func(t *testing.T, s shop) {
 		const customers = "id,email\n9,home@example.com\n1,home@example.com\n5,old@example.com\n5,new@example.com\n"
 		report := s.users(customers)
-		equal(t, len(report.Conflicts), 2)
+		expect.Equal(t, len(report.Conflicts), 2)
 		s.users("email,tag\nhome@example.com,reader\n")
 		s.users(customers, "email,tag\nhome@example.com,tea\n")
 		s.has("1,home@example.com,,", "5,new@example.com,,", `9,home@example.com,,"reader, tea"`)
@@ -84,20 +85,20 @@ func TestUnsubscribedBelongsToTheAddress(t *testing.T) {
 		"another id with the address":   func(s shop) { s.users("id,email\ntwin,K@example.com\n") },
 		"a new address and a new owner": func(s shop) { s.users("id,email\nk,k2@example.com\nheir,k@example.com\n") },
 		"deletion and a new import": func(s shop) {
-			must(0, s.DeleteUser(s.t.Context(), "k"))
-			must(s.try("users", options{}, subscribed, "email\nk@example.com\n"))
+			expect.Must(0, s.DeleteUser(s.t.Context(), "k"))
+			expect.Must(s.try("users", options{}, subscribed, "email\nk@example.com\n"))
 			s.matches("unsubscribed", "k")
 		},
 		"a merge": func(s shop) {
-			must(s.Tags.SetProfile(s.t.Context(), tagging.Profile{ID: "j"}))
-			must(0, s.MergeUser(s.t.Context(), "k", "j"))
-			must(s.try("users", options{}, subscribed))
+			expect.Must(s.Tags.SetProfile(s.t.Context(), tagging.Profile{ID: "j"}))
+			expect.Must(0, s.MergeUser(s.t.Context(), "k", "j"))
+			expect.Must(s.try("users", options{}, subscribed))
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			eachShop(t, func(t *testing.T, s shop) {
 				s.users("id,email\nk,k@example.com\nok,ok@example.com\nno-address,\n")
-				must(s.Tags.Update(t.Context(), "k", []string{tagging.Unsubscribed}, nil))
+				expect.Must(s.Tags.Update(t.Context(), "k", []string{tagging.Unsubscribed}, nil))
 				after(s)
 				s.mails("ok@example.com")
 			})
@@ -109,9 +110,9 @@ func TestOnlyRemovingTheTagResubscribes(t *testing.T) {
 	eachShop(t, func(t *testing.T, s shop) {
 		s.users("email,status\nk@example.com,unsubscribed\n")
 		s.users(shopifyHeader + "k,,,k@example.com,yes,,,\nj,,,was@example.com,no,,,\nj,,,is@example.com,yes,,,\n")
-		must(s.try("users", options{}, "email\nwas@example.com\n"))
+		expect.Must(s.try("users", options{}, "email\nwas@example.com\n"))
 		s.mails()
-		must(s.Tags.Update(t.Context(), "k", nil, []string{tagging.Unsubscribed}))
+		expect.Must(s.Tags.Update(t.Context(), "k", nil, []string{tagging.Unsubscribed}))
 		s.mails("k@example.com")
 	})
 }

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+
+	"github.com/vennkit/venn/internal/expect"
 )
 
 const (
@@ -56,8 +58,8 @@ func TestOrdersReport(t *testing.T) {
 	s.load("orders", options{}, january)
 	report := s.load("orders", options{}, january, february)
 	o := report.Orders
-	equal(t, []int{report.Rows, report.Skipped, o.Guests, o.Orders, o.NewOrders, o.Returns, o.Customers}, []int{10, 1, 1, 7, 3, 2, 6})
-	equal(t, o.AsOf, "2024-02-20")
+	expect.Equal(t, []int{report.Rows, report.Skipped, o.Guests, o.Orders, o.NewOrders, o.Returns, o.Customers}, []int{10, 1, 1, 7, 3, 2, 6})
+	expect.Equal(t, o.AsOf, "2024-02-20")
 }
 
 func TestScoresAsOfAnEarlierDayLeaveOutLaterOrders(t *testing.T) {
@@ -73,10 +75,10 @@ func TestOrdersFollowTheirCustomer(t *testing.T) {
 		const header = "email,order,date,total\n"
 		s.load("orders", options{}, header+"ann@example.com,1,2024-01-01,5\nbo@example.com,2,2024-01-02,6\ncy@example.com,3,2024-01-03,7\nd@example.com,5,2024-01-03,1\n")
 		s.users("id,email\n1,ann@example.com\n")
-		must(0, s.DeleteUser(t.Context(), "bo@example.com"))
-		must(0, s.MergeUser(t.Context(), "d@example.com", "cy@example.com"))
+		expect.Must(0, s.DeleteUser(t.Context(), "bo@example.com"))
+		expect.Must(0, s.MergeUser(t.Context(), "d@example.com", "cy@example.com"))
 		report := s.load("orders", options{}, header+"ann@example.com,4,2024-01-04,5\nann@example.com,1,2024-01-01,5\n")
-		equal(t, []int{report.Orders.NewOrders, report.Orders.Customers}, []int{1, 2})
+		expect.Equal(t, []int{report.Orders.NewOrders, report.Orders.Customers}, []int{1, 2})
 		s.matches("all()", "1", "cy@example.com")
 		s.matches("frequency:1 AND monetary:3", "1")
 
@@ -95,17 +97,17 @@ func TestJoiningTwoCustomersScoresThemAsOne(t *testing.T) {
 	first.load("orders", options{}, orders)
 	last.load("orders", options{}, orders)
 	last.users(customers)
-	equal(t, last.everyone(), first.everyone())
+	expect.Equal(t, last.everyone(), first.everyone())
 }
 
 func TestMergingTwoCustomersScoresThemAsOne(t *testing.T) {
 	eachShop(t, func(t *testing.T, s shop) {
 		const orders = "customer,order,date,total\nold,1,2023-01-01,5\nbo,2,2024-01-02,7\nann,3,2024-01-03,5\n"
 		s.load("orders", options{}, orders)
-		must(0, s.MergeUser(t.Context(), "old", "ann"))
+		expect.Must(0, s.MergeUser(t.Context(), "old", "ann"))
 		asOne := newShop(t)
 		asOne.load("orders", options{}, strings.Replace(orders, "old", "ann", 1))
-		equal(t, s.everyone(), asOne.everyone())
+		expect.Equal(t, s.everyone(), asOne.everyone())
 	})
 }
 
@@ -145,7 +147,7 @@ func TestShopifyOrders(t *testing.T) {
 	s.matches("monetary:4", "cy@example.com") // 46
 	s.matches("rfm:no-purchases AND NOT liked(P1)", "di@example.com")
 	s.matches(`liked("Gift wrap") AND NOT unsubscribed`, "7300000000001")
-	equal(t, must(s.Recommend.Item(t.Context(), "S1")).Title, "Sencha")
+	expect.Equal(t, expect.Must(s.Recommend.Item(t.Context(), "S1")).Title, "Sencha")
 }
 
 func TestDatesAndNumbersAreSettledByTheFilesOrRefused(t *testing.T) {

@@ -10,6 +10,7 @@ import (
 	"github.com/redis/go-redis/v9"
 
 	"github.com/vennkit/venn"
+	"github.com/vennkit/venn/internal/expect"
 	"github.com/vennkit/venn/internal/storetest"
 	"github.com/vennkit/venn/tagging/recommend"
 )
@@ -21,7 +22,7 @@ func TestImportAddsUnlessToldToReplace(t *testing.T) {
 		s.users("user,tags\nk,gold\nother,gold\n")
 		report := s.users("user,tag\nk,Tea\nk,gold\nnew,\n")
 		s.has(`k,,,"gold, tea"`, "new,,,", "other,,,gold")
-		equal(t, []int{report.Rows, report.Users, report.NewUsers, report.Assignments}, []int{3, 2, 1, 1})
+		expect.Equal(t, []int{report.Rows, report.Users, report.NewUsers, report.Assignments}, []int{3, 2, 1, 1})
 
 		s.load("users", options{Replace: true}, "user,tag\nk,tea\nnew,a\n", "user,tag\nk,mugs\n")
 		s.has(`k,,,"mugs, tea"`, "new,,,a", "other,,,gold")
@@ -104,7 +105,7 @@ func TestABadRowStopsTheImportBeforeAnyWrite(t *testing.T) {
 
 	report := s.load("users", options{SkipBadRows: true}, good+"7.3E+12,tea\nb,x,y\nc,tea\n")
 	s.has("a,,,gold", "c,,,tea")
-	equal(t, []int{report.Rows, report.Skipped, len(report.SkippedFor)}, []int{4, 2, 2})
+	expect.Equal(t, []int{report.Rows, report.Skipped, len(report.SkippedFor)}, []int{4, 2, 2})
 }
 
 // manyUsers is large enough to be spooled to disk and written in several batches.
@@ -125,7 +126,7 @@ func TestAnInterruptedImportIsFinishedByRunningItAgain(t *testing.T) {
 	s := shop{openApp(t, target), t}
 	var files venn.ImportFiles
 	defer files.Close()
-	must(0, files.Add("users.csv", strings.NewReader(content)))
+	expect.Must(0, files.Add("users.csv", strings.NewReader(content)))
 
 	ctx, interrupt := context.WithCancel(t.Context())
 	defer interrupt()
@@ -134,18 +135,18 @@ func TestAnInterruptedImportIsFinishedByRunningItAgain(t *testing.T) {
 			interrupt()
 		}
 	}})
-	if done := must(s.Segments.Count(t.Context(), "all()")); !errors.Is(err, context.Canceled) || done == 0 || done == users {
+	if done := expect.Must(s.Segments.Count(t.Context(), "all()")); !errors.Is(err, context.Canceled) || done == 0 || done == users {
 		t.Fatalf("the import was not stopped midway: %v, %d users", err, done)
 	}
 
-	server := redis.NewClient(must(redis.ParseURL(target.URL)))
+	server := redis.NewClient(expect.Must(redis.ParseURL(target.URL)))
 	defer server.Close()
-	must(s.Import(t.Context(), "users", &files, options{Progress: func(venn.ImportProgress) { server.ScriptFlush(t.Context()) }}))
+	expect.Must(s.Import(t.Context(), "users", &files, options{Progress: func(venn.ImportProgress) { server.ScriptFlush(t.Context()) }}))
 	rows := s.everyone()
-	equal(t, len(rows), users)
+	expect.Equal(t, len(rows), users)
 	for _, row := range rows {
 		var i int
-		must(fmt.Sscanf(row, "%d,", &i))
+		expect.Must(fmt.Sscanf(row, "%d,", &i))
 		if want := fmt.Sprintf(`%d,,%0450d,"t%d, t%d"`, i, 1, min(i%7, (i+1)%7), max(i%7, (i+1)%7)); row != want {
 			t.Fatalf("got %s, want %s", row, want)
 		}
@@ -155,15 +156,15 @@ func TestAnInterruptedImportIsFinishedByRunningItAgain(t *testing.T) {
 func TestImportItemsAndLikes(t *testing.T) {
 	eachShop(t, func(t *testing.T, s shop) {
 		s.users("id,email\n1,ann@example.com\n")
-		must(s.Recommend.PutItem(t.Context(), recommend.Item{ID: "m1", Hidden: true, Tags: []string{"old"}}))
+		expect.Must(s.Recommend.PutItem(t.Context(), recommend.Item{ID: "m1", Hidden: true, Tags: []string{"old"}}))
 		report := s.load("items", options{}, "movieId,title,genres,url\nm1,\"Heat, The\",Action|Crime,https://example.com/1\nm2,Up,,\n")
-		equal(t, []int{report.Items, report.NewItems, report.Assignments}, []int{2, 1, 2})
+		expect.Equal(t, []int{report.Items, report.NewItems, report.Assignments}, []int{2, 1, 2})
 		s.refuses("items", options{}, "not an http or https link", "item,url\nm3,javascript:alert(1)\n")
 
 		report = s.load("likes", options{MinRating: 4}, "user,item,rating\nAnn@example.com,m1,4.0\n2,m1,5\n2,m2,1.5\n2,m1,5\n")
-		equal(t, []int{report.Users, report.NewUsers, report.Assignments, report.Skipped}, []int{2, 1, 2, 1})
+		expect.Equal(t, []int{report.Users, report.NewUsers, report.Assignments, report.Skipped}, []int{2, 1, 2, 1})
 		s.matches("liked(m1)", "1", "2")
-		equal(t, must(s.Recommend.Item(t.Context(), "m1")), recommend.Item{
+		expect.Equal(t, expect.Must(s.Recommend.Item(t.Context(), "m1")), recommend.Item{
 			ID: "m1", Title: "Heat, The", URL: "https://example.com/1", Tags: []string{"action", "crime", "old"}, Hidden: true, Likes: 2,
 		})
 	})
@@ -172,12 +173,12 @@ func TestImportItemsAndLikes(t *testing.T) {
 func TestImportFollows(t *testing.T) {
 	eachShop(t, func(t *testing.T, s shop) {
 		report := s.load("follows", options{}, "# FromNodeId\tToNodeId\n0 1\n2 1\n2 2\n# end\n", "followed,follower\n1,3\n1,0\n")
-		equal(t, []int{report.Users, report.NewUsers, report.Assignments, report.Skipped}, []int{4, 4, 3, 1})
+		expect.Equal(t, []int{report.Users, report.NewUsers, report.Assignments, report.Skipped}, []int{4, 4, 3, 1})
 		s.matches("followers(1)", "0", "2", "3")
 		s.refuses("follows", options{}, "looks like a header", "who,whom\n5,6\n")
 
-		must(0, s.Social.Block(t.Context(), "3", "0"))
-		equal(t, must(s.try("follows", options{}, "0,3\n")).Skipped, 1)
+		expect.Must(0, s.Social.Block(t.Context(), "3", "0"))
+		expect.Equal(t, expect.Must(s.try("follows", options{}, "0,3\n")).Skipped, 1)
 		s.matches("followers(3)")
 	})
 }
@@ -192,23 +193,23 @@ func TestImportRedisAdoptsBothDirections(t *testing.T) {
 				p + ":user:1:tags": {"Gold", "tea"}, p + ":user:2:tags": {"tea"},
 				p + ":gold:users": {p + ":user:1", "3"}, p + ":tea:users": {"1"},
 			} {
-				must(source.SAdd(t.Context(), key, members...).Result())
+				expect.Must(source.SAdd(t.Context(), key, members...).Result())
 			}
-			must(source.Set(t.Context(), p+":online:users", 5, 0).Result())
+			expect.Must(source.Set(t.Context(), p+":online:users", 5, 0).Result())
 
 			recipe := venn.RedisRecipe{URL: target.URL, UserKey: p + ":user:ID:tags", TagKey: p + ":TAG:users"}
-			checked := must(venn.CheckRedisImport(t.Context(), recipe, options{}))
+			checked := expect.Must(venn.CheckRedisImport(t.Context(), recipe, options{}))
 			defer checked.Close()
-			report := must(s.WriteImport(t.Context(), checked))
+			report := expect.Must(s.WriteImport(t.Context(), checked))
 			s.has(`1,,,"gold, tea"`, "2,,,tea", "3,,,gold", "mine,,,kept")
 			found := map[string]bool{}
 			for _, conflict := range report.Conflicts {
 				found[fmt.Sprint(conflict.Examples)] = true
 			}
-			equal(t, found, map[string]bool{"[user 2, tag tea]": true, "[user 3, tag gold]": true})
+			expect.Equal(t, found, map[string]bool{"[user 2, tag tea]": true, "[user 3, tag gold]": true})
 
 			_, err := venn.CheckRedisImport(t.Context(), venn.RedisRecipe{URL: target.URL, UserKey: "none:ID", TagKey: "none:TAG"}, options{})
-			equal(t, errors.Is(err, venn.ErrNotFound), true)
+			expect.Equal(t, errors.Is(err, venn.ErrNotFound), true)
 		})
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/vennkit/venn"
+	"github.com/vennkit/venn/internal/expect"
 	"github.com/vennkit/venn/internal/storetest"
 )
 
@@ -12,17 +13,17 @@ import (
 func TestEveryFeatureKeepsToItsPrefix(t *testing.T) {
 	server := storetest.OwnRedis(t)
 	confined := func(user, prefix string) storetest.Target {
-		must(server.Do("ACL", "SETUSER", user, "on", ">password", "~"+prefix+":{*", "+@all", "-@dangerous", "+info"))
+		expect.Must(server.Do("ACL", "SETUSER", user, "on", ">password", "~"+prefix+":{*", "+@all", "-@dangerous", "+info"))
 		return storetest.Target{URL: "redis://" + user + ":password@" + server.Addr, Prefix: prefix, Partitions: 2}
 	}
 	outer, inner := confined("outer", "shop"), confined("inner", "shop:copy")
 	original := shop{openApp(t, outer), t}
 	fillSampleShop(original, func() {})
 	var file bytes.Buffer
-	must(original.Backup(t.Context(), &file))
-	must(venn.Restore(t.Context(), optionsFor(inner), &file))
+	expect.Must(original.Backup(t.Context(), &file))
+	expect.Must(venn.Restore(t.Context(), optionsFor(inner), &file))
 
 	wantSampleShop(shop{openApp(t, inner), t})
 	wantSampleShop(original)
-	equal(t, must(server.Do("ACL", "LOG")), "[]")
+	expect.Equal(t, expect.Must(server.Do("ACL", "LOG")), "[]")
 }

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/vennkit/venn"
+	"github.com/vennkit/venn/internal/expect"
 )
 
 // publicListener claims an address that other machines could reach, and listens on nothing.
@@ -15,5 +16,5 @@ func (publicListener) Addr() net.Addr { return &net.TCPAddr{IP: net.IPv4zero, Po
 
 func TestEngineNeedsAPasswordOffLoopback(t *testing.T) {
 	err := venn.RunEngine(t.Context(), publicListener{}, venn.EngineOptions{Dir: t.TempDir()})
-	equal(t, errors.Is(err, venn.ErrInvalid), true)
+	expect.Equal(t, errors.Is(err, venn.ErrInvalid), true)
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/redis/go-redis/v9"
 
+	"github.com/vennkit/venn/internal/expect"
 	"github.com/vennkit/venn/internal/fault"
 	"github.com/vennkit/venn/internal/storetest"
 )
@@ -55,16 +56,16 @@ func runThrough(ctx context.Context, s *Service, id string) error {
 	if err != nil {
 		return err
 	}
-	return errOf(s.Replace(ctx, id, 2, winners[1].Entry))
+	return expect.ErrOf(s.Replace(ctx, id, 2, winners[1].Entry))
 }
 
 func checkRunThrough(t *testing.T, s *Service, id string) {
 	t.Helper()
 	r := verified(t, s, id)
-	equal(t, []int{len(r.Entries), len(r.Winners), len(r.Forfeits)}, []int{9, 3, 1})
-	unused := must(s.store.Size(t.Context(), s.voucherKeys(id, must(s.load(t.Context(), id)).terms.Prizes)...))
-	given := must(s.store.Client.HLen(t.Context(), s.key(id, givenKey)).Result())
-	equal(t, []int{unused, int(given)}, []int{1, 4})
+	expect.Equal(t, []int{len(r.Entries), len(r.Winners), len(r.Forfeits)}, []int{9, 3, 1})
+	unused := expect.Must(s.store.Size(t.Context(), s.voucherKeys(id, expect.Must(s.load(t.Context(), id)).terms.Prizes)...))
+	given := expect.Must(s.store.Client.HLen(t.Context(), s.key(id, givenKey)).Result())
+	expect.Equal(t, []int{unused, int(given)}, []int{1, 4})
 }
 
 func TestACrashAfterAnyWriteIsFinishedByARetry(t *testing.T) {
@@ -85,7 +86,7 @@ func TestACrashAfterAnyWriteIsFinishedByARetry(t *testing.T) {
 			if err == nil && writes > 10 {
 				return
 			}
-			refused(t, err, errCrash, "")
+			expect.Refused(t, err, errCrash, "")
 			succeeds(t, runThrough(t.Context(), survivor, id))
 			checkRunThrough(t, survivor, id)
 		}
@@ -104,8 +105,8 @@ func TestEveryScriptIsSafeToSendTwice(t *testing.T) {
 		checkRunThrough(t, s, "x")
 
 		closed(t, New(target.Open(t)), "keyless", mugs(5), 9)
-		must(s.Draw(t.Context(), "keyless", DrawRequest{Count: 2}))
-		equal(t, len(verified(t, s, "keyless").Winners), 2)
+		expect.Must(s.Draw(t.Context(), "keyless", DrawRequest{Count: 2}))
+		expect.Equal(t, len(verified(t, s, "keyless").Winners), 2)
 	})
 }
 
@@ -120,12 +121,12 @@ func TestTheHeadChangesWithEveryWriteAfterClosing(t *testing.T) {
 			return err
 		}
 		checked++
-		equal(t, must(watcher.load(ctx, "x")).Revision, before.Revision+1)
+		expect.Equal(t, expect.Must(watcher.load(ctx, "x")).Revision, before.Revision+1)
 		return nil
 	})
 	succeeds(t, runThrough(ctx, s, "x"))
 	succeeds(t, s.MergeUser(ctx, "user1", "heir"))
-	equal(t, checked, 9)
+	expect.Equal(t, checked, 9)
 }
 
 // together runs fn n times at once, by turns on two app processes.
@@ -141,28 +142,30 @@ func together(t *testing.T, target storetest.Target, n int, fn func(s *Service, 
 func TestConcurrentRequests(t *testing.T) {
 	eachBackend(t, func(t *testing.T, target storetest.Target) {
 		s, ctx := New(target.Open(t)), t.Context()
-		together(t, target, 8, func(s *Service, _ int) { must(0, runThrough(ctx, s, "same")) })
+		together(t, target, 8, func(s *Service, _ int) { expect.Must(0, runThrough(ctx, s, "same")) })
 		checkRunThrough(t, s, "same")
-		refused(t, errOf(s.Draw(ctx, "same", DrawRequest{Count: 1, IdempotencyKey: "k"})), fault.ErrInvalid, "idempotency key")
+		expect.Refused(t, expect.ErrOf(s.Draw(ctx, "same", DrawRequest{Count: 1, IdempotencyKey: "k"})), fault.ErrInvalid, "idempotency key")
 
 		closed(t, s, "stock", Terms{Prizes: []Prize{{"coupon", 10, names("V", 20)}}}, 50)
 		var drawn atomic.Int64
-		together(t, target, 16, func(s *Service, _ int) { drawn.Add(int64(len(must(s.Draw(ctx, "stock", DrawRequest{Count: 1}))))) })
-		equal(t, drawn.Load(), 10)
-		first := must(s.AllWinners(ctx, "stock"))
-		together(t, target, 10, func(s *Service, i int) { must(s.Replace(ctx, "stock", i+1, first[i].Entry)) })
-		both := append(first, must(s.AllWinners(ctx, "stock"))...)
-		equal(t, []int{distinct(both, userOf), distinct(both, codeOf), len(verified(t, s, "stock").Forfeits)}, []int{20, 20, 10})
+		together(t, target, 16, func(s *Service, _ int) {
+			drawn.Add(int64(len(expect.Must(s.Draw(ctx, "stock", DrawRequest{Count: 1})))))
+		})
+		expect.Equal(t, drawn.Load(), 10)
+		first := expect.Must(s.AllWinners(ctx, "stock"))
+		together(t, target, 10, func(s *Service, i int) { expect.Must(s.Replace(ctx, "stock", i+1, first[i].Entry)) })
+		both := append(first, expect.Must(s.AllWinners(ctx, "stock"))...)
+		expect.Equal(t, []int{distinct(both, userOf), distinct(both, codeOf), len(verified(t, s, "stock").Forfeits)}, []int{20, 20, 10})
 
 		opened(t, s, "value", mugs(1), 9)
-		must(s.Close(ctx, "value", "beacon"))
+		expect.Must(s.Close(ctx, "value", "beacon"))
 		var accepted atomic.Int64
 		together(t, target, 8, func(s *Service, i int) {
 			if _, err := s.Draw(ctx, "value", DrawRequest{Randomness: fmt.Sprint(i)}); !errors.Is(err, fault.ErrConflict) {
 				accepted.Add(1)
 			}
 		})
-		equal(t, accepted.Load(), 1)
+		expect.Equal(t, accepted.Load(), 1)
 		verified(t, s, "value")
 	})
 }
@@ -170,17 +173,17 @@ func TestConcurrentRequests(t *testing.T) {
 func TestNoLateEntry(t *testing.T) {
 	eachBackend(t, func(t *testing.T, target storetest.Target) {
 		s, ctx := New(target.Open(t)), t.Context()
-		must(s.Put(ctx, "x", mugs(1)))
+		expect.Must(s.Put(ctx, "x", mugs(1)))
 		var accepted atomic.Int64
 		together(t, target, 8, func(s *Service, i int) {
-			for n := 0; errOf(s.Enter(ctx, "x", []string{fmt.Sprint(i, "-", n)}, 0)) == nil; n++ {
+			for n := 0; expect.ErrOf(s.Enter(ctx, "x", []string{fmt.Sprint(i, "-", n)}, 0)) == nil; n++ {
 				if accepted.Add(1) == 40 {
-					must(s.Close(ctx, "x", ""))
+					expect.Must(s.Close(ctx, "x", ""))
 				}
 			}
 		})
-		must(s.Draw(ctx, "x", DrawRequest{}))
-		equal(t, len(verified(t, s, "x").Entries), int(accepted.Load()))
+		expect.Must(s.Draw(ctx, "x", DrawRequest{}))
+		expect.Equal(t, len(verified(t, s, "x").Entries), int(accepted.Load()))
 	})
 }
 

@@ -2,13 +2,11 @@ package lottery
 
 import (
 	"bytes"
-	"errors"
 	"strconv"
 	"strings"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
-
+	"github.com/vennkit/venn/internal/expect"
 	"github.com/vennkit/venn/internal/store"
 	"github.com/vennkit/venn/internal/storetest"
 )
@@ -31,33 +29,10 @@ func eachService(t *testing.T, test func(*testing.T, *Service)) {
 	eachBackend(t, func(t *testing.T, target storetest.Target) { test(t, New(target.Open(t))) })
 }
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
-func errOf[T any](_ T, err error) error { return err }
-
 func succeeds(t *testing.T, err error) {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)
-	}
-}
-
-func refused(t *testing.T, err, kind error, words string) {
-	t.Helper()
-	if !errors.Is(err, kind) || !strings.Contains(err.Error(), words) {
-		t.Errorf("got error %v, want %q about %q", err, kind, words)
-	}
-}
-
-func equal[T any](t *testing.T, got, want T) {
-	t.Helper()
-	if diff := cmp.Diff(want, got); diff != "" {
-		t.Errorf("(-want +got):\n%s", diff)
 	}
 }
 
@@ -78,29 +53,29 @@ func audienceOf(users ...string) Audience {
 // opened makes a lottery whose entrants are user0, user1 and so on.
 func opened(t *testing.T, s *Service, id string, terms Terms, entrants int) {
 	t.Helper()
-	must(s.Put(t.Context(), id, terms))
-	equal(t, must(s.Enter(t.Context(), id, names("user", entrants), 0)), entrants)
+	expect.Must(s.Put(t.Context(), id, terms))
+	expect.Equal(t, expect.Must(s.Enter(t.Context(), id, names("user", entrants), 0)), entrants)
 }
 
 func closed(t *testing.T, s *Service, id string, terms Terms, entrants int) Lottery {
 	t.Helper()
 	opened(t, s, id, terms, entrants)
-	return must(s.Close(t.Context(), id, ""))
+	return expect.Must(s.Close(t.Context(), id, ""))
 }
 
 // verified returns a lottery's receipt, having checked its JSON against the store's commitment and winners.
 func verified(t *testing.T, s *Service, id string) *Receipt {
 	t.Helper()
-	r := must(ReadReceipt(bytes.NewReader(encode(must(s.Receipt(t.Context(), id))))))
-	_, err := r.Verify(Published{Commitment: must(s.Get(t.Context(), id)).Commitment})
+	r := expect.Must(ReadReceipt(bytes.NewReader(encode(expect.Must(s.Receipt(t.Context(), id))))))
+	_, err := r.Verify(Published{Commitment: expect.Must(s.Get(t.Context(), id)).Commitment})
 	succeeds(t, err)
-	equal(t, r.Winners, anonymous(must(s.AllWinners(t.Context(), id))))
+	expect.Equal(t, r.Winners, anonymous(expect.Must(s.AllWinners(t.Context(), id))))
 	return r
 }
 
 func encode(r *Receipt) []byte {
 	var out bytes.Buffer
-	must(0, r.Write(&out))
+	expect.Must(0, r.Write(&out))
 	return out.Bytes()
 }
 

@@ -7,6 +7,8 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"github.com/vennkit/venn/internal/expect"
 )
 
 // sample returns the receipt of a fully drawn lottery with no store behind it.
@@ -125,5 +127,5 @@ func TestPagesDoNotDependOnScanOrder(t *testing.T) {
 	users := names("user", 2500)
 	again := append(slices.Clone(users), users[:100]...)
 	slices.Reverse(again)
-	equal(t, paginate(entries{users: again}, "key"), paginate(entries{users: users}, "key"))
+	expect.Equal(t, paginate(entries{users: again}, "key"), paginate(entries{users: users}, "key"))
 }

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/vennkit/venn/internal/expect"
 	"github.com/vennkit/venn/internal/storetest"
 )
 
@@ -91,11 +92,11 @@ func storedVectors(t testing.TB) (vectors []vector) {
 	if *writeVectors {
 		var lines []string
 		for _, v := range makeVectors() {
-			lines = append(lines, string(must(json.Marshal(v))))
+			lines = append(lines, string(expect.Must(json.Marshal(v))))
 		}
-		must(0, os.WriteFile(vectorsFile, []byte("[\n"+strings.Join(lines, ",\n")+"\n]\n"), 0o644))
+		expect.Must(0, os.WriteFile(vectorsFile, []byte("[\n"+strings.Join(lines, ",\n")+"\n]\n"), 0o644))
 	}
-	if err := json.Unmarshal(must(os.ReadFile(vectorsFile)), &vectors); err != nil {
+	if err := json.Unmarshal(expect.Must(os.ReadFile(vectorsFile)), &vectors); err != nil {
 		t.Fatal(err)
 	}
 	return vectors
@@ -135,7 +136,7 @@ func allVectors(t *testing.T) []vector {
 	var example any
 	succeeds(t, json.Unmarshal(encode(workedExample()), &example))
 	eachChange("change", example, func(path string, changed any) {
-		vectors = append(vectors, vector{Name: path, Fails: "*", Receipt: must(json.Marshal(changed))})
+		vectors = append(vectors, vector{Name: path, Fails: "*", Receipt: expect.Must(json.Marshal(changed))})
 	})
 	return vectors
 }
@@ -178,15 +179,15 @@ func TestJavaScriptVerifier(t *testing.T) {
 		const outcomes = vectors.map((v) => verifyReceipt(v.receipt, v)).map(({receipt, ...rest}) => rest);
 		console.log(JSON.stringify({outcomes, code: entryCode(user, salt)}));`
 	vectors, entrant := allVectors(t), newCoder("key").entrant("zoë", 1)
-	node := exec.CommandContext(t.Context(), "node", "--input-type=module", "-e", string(must(os.ReadFile("../web/static/verify.js")))+driver)
-	node.Stdin = bytes.NewReader(must(json.Marshal(map[string]any{"vectors": vectors, "user": entrant.User, "salt": entrant.Salt})))
+	node := exec.CommandContext(t.Context(), "node", "--input-type=module", "-e", string(expect.Must(os.ReadFile("../web/static/verify.js")))+driver)
+	node.Stdin = bytes.NewReader(expect.Must(json.Marshal(map[string]any{"vectors": vectors, "user": entrant.User, "salt": entrant.Salt})))
 	node.Stderr = os.Stderr
 	var got struct {
 		Outcomes []outcome
 		Code     string
 	}
-	succeeds(t, json.Unmarshal(must(node.Output()), &got))
-	equal(t, got.Code, entrant.Entry)
+	succeeds(t, json.Unmarshal(expect.Must(node.Output()), &got))
+	expect.Equal(t, got.Code, entrant.Entry)
 	for i, v := range vectors {
 		v.expect(t, got.Outcomes[i])
 	}
@@ -199,7 +200,7 @@ func TestReadingAReceipt(t *testing.T) {
 		utf16 = append(utf16, byte(c), byte(c>>8))
 	}
 	for _, same := range []string{"\ufeff" + text + "\r\n", string(utf16)} {
-		equal(t, must(ReadReceipt(strings.NewReader(same))), workedExample())
+		expect.Equal(t, expect.Must(ReadReceipt(strings.NewReader(same))), workedExample())
 	}
 	for bad, words := range map[string]string{
 		`{"winners":[],` + text[1:]:    "duplicate",
@@ -235,10 +236,10 @@ func FuzzVerify(f *testing.F) {
 }
 
 func TestTheSpecificationsExample(t *testing.T) {
-	page := string(must(os.ReadFile("../docs/lottery-receipts.md")))
+	page := string(expect.Must(os.ReadFile("../docs/lottery-receipts.md")))
 	_, text, _ := strings.Cut(page, "```json")
 	text, _, _ = strings.Cut(text, "```")
-	r := must(ReadReceipt(strings.NewReader(text)))
-	equal(t, r, workedExample())
-	equal(t, strings.Contains(page, r.drawKey()), true)
+	r := expect.Must(ReadReceipt(strings.NewReader(text)))
+	expect.Equal(t, r, workedExample())
+	expect.Equal(t, strings.Contains(page, r.drawKey()), true)
 }

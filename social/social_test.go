@@ -9,9 +9,9 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
 	"github.com/redis/go-redis/v9"
 
+	"github.com/vennkit/venn/internal/expect"
 	"github.com/vennkit/venn/internal/fault"
 	"github.com/vennkit/venn/internal/store"
 	"github.com/vennkit/venn/internal/storetest"
@@ -33,56 +33,31 @@ func eachGraph(t *testing.T, test func(t *testing.T, g graph)) {
 		g := graph{social.New(s), t, s}
 		test(t, g)
 		storetest.Consistent(t, s)
-		equal(t, slices.Concat(must(g.Check(t.Context(), false)), must(s.CheckTargets(t.Context(), false))), nil)
+		expect.Equal(t, slices.Concat(expect.Must(g.Check(t.Context(), false)), expect.Must(s.CheckTargets(t.Context(), false))), nil)
 	})
 }
 
 // follow adds follows between users with one-letter ids, each written as "ab".
 func (g graph) follow(pairs ...string) {
 	for _, pair := range pairs {
-		must(g.Follow(g.t.Context(), pair[:1], pair[1:]))
+		expect.Must(g.Follow(g.t.Context(), pair[:1], pair[1:]))
 	}
 }
 
 func (g graph) list(list func(context.Context, string, store.Page) (store.List[string], error), user string, want ...string) {
 	g.t.Helper()
-	equal(g.t, must(list(g.t.Context(), user, store.Page{})), store.List[string]{Items: append([]string{}, want...), Total: len(want)})
-}
-
-func must[T any](value T, err error) T {
-	ok(err)
-	return value
-}
-
-func ok(err error) {
-	if err != nil {
-		panic(err)
-	}
-}
-
-func equal[T any](t *testing.T, got, want T) {
-	t.Helper()
-	if diff := cmp.Diff(want, got); diff != "" {
-		t.Errorf("(-want +got):\n%s", diff)
-	}
-}
-
-func refused(t *testing.T, err, kind error) {
-	t.Helper()
-	if !errors.Is(err, kind) {
-		t.Errorf("got %v, want %v", err, kind)
-	}
+	expect.Equal(g.t, expect.Must(list(g.t.Context(), user, store.Page{})), store.List[string]{Items: append([]string{}, want...), Total: len(want)})
 }
 
 func TestRepeatsChangeNothing(t *testing.T) {
 	eachGraph(t, func(t *testing.T, g graph) {
 		for i := range 2 {
-			equal(t, must(g.Follow(t.Context(), "a", "z")), i == 0)
+			expect.Equal(t, expect.Must(g.Follow(t.Context(), "a", "z")), i == 0)
 			g.list(g.Followers, "z", "a")
 			g.list(g.Following, "a", "z")
 		}
 		for i := range 3 {
-			equal(t, must(g.Unfollow(t.Context(), "a", "z")), i == 0)
+			expect.Equal(t, expect.Must(g.Unfollow(t.Context(), "a", "z")), i == 0)
 			g.list(g.Followers, "z")
 			g.list(g.Following, "a")
 		}
@@ -94,30 +69,30 @@ func TestFriendsMutualsAndRelation(t *testing.T) {
 		g.follow("ab", "ac", "ad", "ba", "bc", "bd", "da", "ea")
 		g.list(g.Friends, "a", "b", "d")
 		g.list(g.Friends, "c")
-		equal(t, must(g.Mutual(t.Context(), "a", "b", store.Page{})).Items, []string{"c", "d"})
-		equal(t, must(g.Relation(t.Context(), "a", "b")), social.Relation{Following: true, FollowedBy: true, Friends: true})
-		equal(t, must(g.Relation(t.Context(), "a", "e")), social.Relation{FollowedBy: true})
+		expect.Equal(t, expect.Must(g.Mutual(t.Context(), "a", "b", store.Page{})).Items, []string{"c", "d"})
+		expect.Equal(t, expect.Must(g.Relation(t.Context(), "a", "b")), social.Relation{Following: true, FollowedBy: true, Friends: true})
+		expect.Equal(t, expect.Must(g.Relation(t.Context(), "a", "e")), social.Relation{FollowedBy: true})
 		_, err := g.Followers(t.Context(), "nobody", store.Page{})
-		refused(t, err, fault.ErrNotFound)
+		expect.Refused(t, err, fault.ErrNotFound)
 	})
 }
 
 func TestFollowAll(t *testing.T) {
 	eachGraph(t, func(t *testing.T, g graph) {
 		_, _, err := g.FollowAll(t.Context(), []social.Follow{{"x", "y"}, {"Ann@example.com", " ann@example.com"}})
-		refused(t, err, fault.ErrInvalid)
-		refused(t, g.store.Require(t.Context(), store.Users, "x"), fault.ErrNotFound)
+		expect.Refused(t, err, fault.ErrInvalid)
+		expect.Refused(t, g.store.Require(t.Context(), store.Users, "x"), fault.ErrNotFound)
 
-		ok(g.Block(t.Context(), "star", "7"))
+		expect.OK(g.Block(t.Context(), "star", "7"))
 		var follows []social.Follow
 		for i := range 2500 {
 			follows = append(follows, social.Follow{Follower: fmt.Sprint(i), Followed: "star"}, social.Follow{Follower: "fan", Followed: fmt.Sprint(i)})
 		}
 		added, blocked, err := g.FollowAll(t.Context(), append(follows, follows[0]))
-		ok(err)
-		equal(t, []int{added, blocked}, []int{4999, 1})
-		equal(t, must(g.Followers(t.Context(), "star", store.Page{})).Total, 2499)
-		equal(t, must(g.store.Leaders(t.Context(), store.Follows, 1)), []store.Scored{{ID: "star", Score: 2499}})
+		expect.OK(err)
+		expect.Equal(t, []int{added, blocked}, []int{4999, 1})
+		expect.Equal(t, expect.Must(g.Followers(t.Context(), "star", store.Page{})).Total, 2499)
+		expect.Equal(t, expect.Must(g.store.Leaders(t.Context(), store.Follows, 1)), []store.Scored{{ID: "star", Score: 2499}})
 	})
 }
 
@@ -125,23 +100,23 @@ func TestBlock(t *testing.T) {
 	eachGraph(t, func(t *testing.T, g graph) {
 		ctx := t.Context()
 		g.follow("ab", "ba", "ac")
-		ok(g.Block(ctx, "a", "b"))
-		ok(g.Block(ctx, "b", "a"))
+		expect.OK(g.Block(ctx, "a", "b"))
+		expect.OK(g.Block(ctx, "b", "a"))
 		g.list(g.Following, "a", "c")
 		g.list(g.Followers, "a")
 		g.list(g.Blocks, "a", "b")
-		equal(t, must(g.store.Leaders(ctx, store.Follows, 5)), []store.Scored{{ID: "c", Score: 1}})
+		expect.Equal(t, expect.Must(g.store.Leaders(ctx, store.Follows, 5)), []store.Scored{{ID: "c", Score: 1}})
 
-		ok(g.Unblock(ctx, "b", "a"))
-		equal(t, must(g.Relation(ctx, "b", "a")), social.Relation{BlockedBy: true})
+		expect.OK(g.Unblock(ctx, "b", "a"))
+		expect.Equal(t, expect.Must(g.Relation(ctx, "b", "a")), social.Relation{BlockedBy: true})
 		for _, pair := range []string{"ab", "ba"} {
 			_, err := g.Follow(ctx, pair[:1], pair[1:])
-			refused(t, err, fault.ErrConflict)
+			expect.Refused(t, err, fault.ErrConflict)
 		}
-		ok(g.Unblock(ctx, "a", "b"))
+		expect.OK(g.Unblock(ctx, "a", "b"))
 		g.follow("ab", "ba")
 		g.list(g.Friends, "a", "b")
-		refused(t, g.Block(ctx, "a", "a"), fault.ErrInvalid)
+		expect.Refused(t, g.Block(ctx, "a", "a"), fault.ErrInvalid)
 	})
 }
 
@@ -154,14 +129,14 @@ func TestBlockWinsARaceWithFollows(t *testing.T) {
 				group.Go(func() {
 					for range 4 {
 						if _, err := g.Follow(t.Context(), pair[0], pair[1]); err != nil {
-							refused(t, err, fault.ErrConflict)
+							expect.Refused(t, err, fault.ErrConflict)
 						}
 					}
 				})
 			}
-			ok(g.Block(t.Context(), a, b))
+			expect.OK(g.Block(t.Context(), a, b))
 			group.Wait()
-			equal(t, must(g.Relation(t.Context(), a, b)), social.Relation{Blocking: true})
+			expect.Equal(t, expect.Must(g.Relation(t.Context(), a, b)), social.Relation{Blocking: true})
 		}
 	})
 }
@@ -193,12 +168,12 @@ func TestInterruptedBlockIsFinished(t *testing.T) {
 			a, b := fmt.Sprint("a", step), fmt.Sprint("b", step)
 			fail.left.Store(1 << 30)
 			_, _, err = g.FollowAll(ctx, []social.Follow{{a, b}, {b, a}})
-			ok(err)
+			expect.OK(err)
 			fail.left.Store(step)
 			err = g.Block(ctx, a, b)
 			fail.left.Store(1 << 30)
-			ok(g.store.Resume(ctx))
-			switch got := must(g.Relation(ctx, a, b)); {
+			expect.OK(g.store.Resume(ctx))
+			switch got := expect.Must(g.Relation(ctx, a, b)); {
 			case got == social.Relation{Blocking: true}:
 				resumed++
 			case err == nil || got != social.Relation{Following: true, FollowedBy: true, Friends: true}:
@@ -215,16 +190,16 @@ func TestCheckFindsAndRepairsDamage(t *testing.T) {
 	eachGraph(t, func(t *testing.T, g graph) {
 		ctx, s := t.Context(), g.store
 		g.follow("ba", "ez")
-		must(s.Link(ctx, store.Blocks, store.Pair{Subject: "a", Target: "b"}))
-		ok(g.Block(ctx, "c", "d"))
-		ok(s.Client.SAdd(ctx, s.Forward(store.Follows, "d"), "c").Err())
-		ok(s.Client.SRem(ctx, s.Roster(store.Users, s.PartitionOf("z")), "z").Err())
+		expect.Must(s.Link(ctx, store.Blocks, store.Pair{Subject: "a", Target: "b"}))
+		expect.OK(g.Block(ctx, "c", "d"))
+		expect.OK(s.Client.SAdd(ctx, s.Forward(store.Follows, "d"), "c").Err())
+		expect.OK(s.Client.SRem(ctx, s.Roster(store.Users, s.PartitionOf("z")), "z").Err())
 		for _, repair := range []bool{false, true} {
-			equal(t, must(g.Check(ctx, repair)), []store.Problem{
+			expect.Equal(t, expect.Must(g.Check(ctx, repair)), []store.Problem{
 				{Relation: "blocks", Subject: "a", Target: "b", Detail: "stored for only one of the two users"},
 				{Relation: "blocks", Subject: "c", Target: "d", Detail: "one of the two users still follows the other"},
 			})
-			equal(t, len(must(s.CheckTargets(ctx, repair))), 1)
+			expect.Equal(t, len(expect.Must(s.CheckTargets(ctx, repair))), 1)
 		}
 		g.list(g.Following, "b")
 		g.list(g.Followers, "z", "e")

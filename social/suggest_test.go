@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/vennkit/venn/internal/expect"
 	"github.com/vennkit/venn/internal/store"
 	"github.com/vennkit/venn/social"
 )
@@ -13,7 +14,7 @@ import (
 // suggested returns each suggestion as "id reason because...".
 func (g graph) suggested(user string, limit int) []string {
 	var lines []string
-	for _, entry := range must(g.WhoToFollow(g.t.Context(), user, store.Page{Limit: limit})).Items {
+	for _, entry := range expect.Must(g.WhoToFollow(g.t.Context(), user, store.Page{Limit: limit})).Items {
 		lines = append(lines, strings.Join(append([]string{entry.ID, string(entry.Reason)}, entry.Because...), " "))
 	}
 	return lines
@@ -22,21 +23,21 @@ func (g graph) suggested(user string, limit int) []string {
 func TestBlockedUsersAreNeverSuggested(t *testing.T) {
 	eachGraph(t, func(t *testing.T, g graph) {
 		g.follow("ab", "bc", "cb", "ba")
-		equal(t, g.suggested("a", 10), []string{"c followed_by b"})
-		equal(t, g.suggested("c", 10), []string{"a followed_by b"})
-		ok(g.Block(t.Context(), "a", "c"))
-		equal(t, g.suggested("a", 10), nil)
-		equal(t, g.suggested("c", 10), nil)
+		expect.Equal(t, g.suggested("a", 10), []string{"c followed_by b"})
+		expect.Equal(t, g.suggested("c", 10), []string{"a followed_by b"})
+		expect.OK(g.Block(t.Context(), "a", "c"))
+		expect.Equal(t, g.suggested("a", 10), nil)
+		expect.Equal(t, g.suggested("c", 10), nil)
 	})
 }
 
 func TestEachKindOfEvidence(t *testing.T) {
 	eachGraph(t, func(t *testing.T, g graph) {
 		g.follow("ab", "ac", "bd", "cd", "ce", "xb", "xs", "fa", "1p", "2p", "3p")
-		equal(t, g.suggested("a", 10), []string{"d followed_by b c", "f follows_you", "e followed_by c", "s similar_follows b", "p popular"})
+		expect.Equal(t, g.suggested("a", 10), []string{"d followed_by b c", "f follows_you", "e followed_by c", "s similar_follows b", "p popular"})
 		g.follow("af", "ad")
-		equal(t, g.suggested("a", 1), []string{"e followed_by c"})
-		equal(t, g.suggested("s", 3), []string{"b followed_by x", "x follows_you", "d popular"})
+		expect.Equal(t, g.suggested("a", 1), []string{"e followed_by c"})
+		expect.Equal(t, g.suggested("s", 3), []string{"b followed_by x", "x follows_you", "d popular"})
 	})
 }
 
@@ -50,15 +51,15 @@ func TestSuggestionsAreTheSameEverywhere(t *testing.T) {
 	var want []social.Ranked
 	eachGraph(t, func(t *testing.T, g graph) {
 		_, _, err := g.FollowAll(t.Context(), follows)
-		ok(err)
-		whole := must(g.WhoToFollow(t.Context(), "7", store.Page{Limit: 1000})).Items
+		expect.OK(err)
+		whole := expect.Must(g.WhoToFollow(t.Context(), "7", store.Page{Limit: 1000})).Items
 		if want == nil {
 			want = whole
 		}
-		equal(t, whole, want)
-		first := must(g.WhoToFollow(t.Context(), "7", store.Page{Limit: 20}))
-		second := must(g.WhoToFollow(t.Context(), "7", store.Page{Limit: 20, Cursor: *first.Next}))
-		equal(t, append(first.Items, second.Items...), want[:40])
+		expect.Equal(t, whole, want)
+		first := expect.Must(g.WhoToFollow(t.Context(), "7", store.Page{Limit: 20}))
+		second := expect.Must(g.WhoToFollow(t.Context(), "7", store.Page{Limit: 20, Cursor: *first.Next}))
+		expect.Equal(t, append(first.Items, second.Items...), want[:40])
 	})
 }
 
@@ -69,7 +70,7 @@ func TestAnAccountWithTooManyFollowersToRead(t *testing.T) {
 			follows = append(follows, social.Follow{Follower: fmt.Sprint(i), Followed: "star"})
 		}
 		_, _, err := g.FollowAll(t.Context(), follows)
-		ok(err)
-		equal(t, g.suggested("star", 5), []string{"17 follows_you b", "c followed_by b"})
+		expect.OK(err)
+		expect.Equal(t, g.suggested("star", 5), []string{"17 follows_you b", "c followed_by b"})
 	})
 }

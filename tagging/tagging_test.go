@@ -10,8 +10,7 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
-
+	"github.com/vennkit/venn/internal/expect"
 	"github.com/vennkit/venn/internal/fault"
 	"github.com/vennkit/venn/internal/store"
 	"github.com/vennkit/venn/internal/storetest"
@@ -28,20 +27,6 @@ func each(t *testing.T, test func(*testing.T, *tagging.Service)) {
 	})
 }
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
-func equal[T any](t *testing.T, got, want T) {
-	t.Helper()
-	if diff := cmp.Diff(want, got); diff != "" {
-		t.Errorf("(-want +got):\n%s", diff)
-	}
-}
-
 func list(values ...string) []string { return append([]string{}, values...) }
 
 var first store.Page
@@ -49,49 +34,49 @@ var first store.Page
 func TestBothDirectionsChangeTogether(t *testing.T) {
 	each(t, func(t *testing.T, tags *tagging.Service) {
 		ctx := t.Context()
-		equal(t, must(tags.Update(ctx, "a", list("gold", "tea", "gold"), nil)), tagging.Changed{Added: 2})
-		equal(t, must(tags.UpdateUsers(ctx, "tea", list("a", "b", "c"), nil)), tagging.Changed{Added: 2})
-		equal(t, must(tags.Common(ctx, "a", "b", first)).Items, list("tea"))
-		equal(t, must(tags.Update(ctx, "a", list("new"), list("tea", "absent"))), tagging.Changed{Added: 1, Removed: 1})
-		equal(t, must(tags.UpdateUsers(ctx, "tea", list("d"), list("b", "stranger"))), tagging.Changed{Added: 1, Removed: 1})
+		expect.Equal(t, expect.Must(tags.Update(ctx, "a", list("gold", "tea", "gold"), nil)), tagging.Changed{Added: 2})
+		expect.Equal(t, expect.Must(tags.UpdateUsers(ctx, "tea", list("a", "b", "c"), nil)), tagging.Changed{Added: 2})
+		expect.Equal(t, expect.Must(tags.Common(ctx, "a", "b", first)).Items, list("tea"))
+		expect.Equal(t, expect.Must(tags.Update(ctx, "a", list("new"), list("tea", "absent"))), tagging.Changed{Added: 1, Removed: 1})
+		expect.Equal(t, expect.Must(tags.UpdateUsers(ctx, "tea", list("d"), list("b", "stranger"))), tagging.Changed{Added: 1, Removed: 1})
 
-		equal(t, must(tags.TagsOf(ctx, "a", first)).Items, list("gold", "new"))
-		equal(t, must(tags.TagsOf(ctx, "b", first)).Items, list())
-		equal(t, must(tags.UsersOf(ctx, "tea", first)).Items, list("c", "d"))
-		equal(t, must(tags.Users(ctx, first)).Items, list("a", "b", "c", "d"))
-		equal(t, must(tags.Common(ctx, "a", "c", first)).Items, list())
+		expect.Equal(t, expect.Must(tags.TagsOf(ctx, "a", first)).Items, list("gold", "new"))
+		expect.Equal(t, expect.Must(tags.TagsOf(ctx, "b", first)).Items, list())
+		expect.Equal(t, expect.Must(tags.UsersOf(ctx, "tea", first)).Items, list("c", "d"))
+		expect.Equal(t, expect.Must(tags.Users(ctx, first)).Items, list("a", "b", "c", "d"))
+		expect.Equal(t, expect.Must(tags.Common(ctx, "a", "c", first)).Items, list())
 	})
 }
 
 func TestTagStaysKnownWithoutHolders(t *testing.T) {
 	each(t, func(t *testing.T, tags *tagging.Service) {
 		ctx := t.Context()
-		must(tags.UpdateUsers(ctx, "tea", list("a", "b", "c"), nil))
-		must(tags.Update(ctx, "a", list("gone"), nil))
-		must(tags.Update(ctx, "a", nil, list("gone", "never")))
-		must(tags.Create(ctx, "Teapot"))
-		equal(t, must(tags.List(ctx, "", first)).Items, []tagging.TagCount{{"gone", 0}, {"tea", 3}, {"teapot", 0}})
-		equal(t, must(tags.ListByUsers(ctx, "", store.Page{Limit: 2})).Items, []tagging.TagCount{{"tea", 3}, {"gone", 0}})
-		page := must(tags.List(ctx, "TEA", store.Page{Limit: 1}))
-		equal(t, page.Total, 2)
-		equal(t, must(tags.List(ctx, "TEA", store.Page{Cursor: *page.Next})).Items, []tagging.TagCount{{"teapot", 0}})
+		expect.Must(tags.UpdateUsers(ctx, "tea", list("a", "b", "c"), nil))
+		expect.Must(tags.Update(ctx, "a", list("gone"), nil))
+		expect.Must(tags.Update(ctx, "a", nil, list("gone", "never")))
+		expect.Must(tags.Create(ctx, "Teapot"))
+		expect.Equal(t, expect.Must(tags.List(ctx, "", first)).Items, []tagging.TagCount{{"gone", 0}, {"tea", 3}, {"teapot", 0}})
+		expect.Equal(t, expect.Must(tags.ListByUsers(ctx, "", store.Page{Limit: 2})).Items, []tagging.TagCount{{"tea", 3}, {"gone", 0}})
+		page := expect.Must(tags.List(ctx, "TEA", store.Page{Limit: 1}))
+		expect.Equal(t, page.Total, 2)
+		expect.Equal(t, expect.Must(tags.List(ctx, "TEA", store.Page{Cursor: *page.Next})).Items, []tagging.TagCount{{"teapot", 0}})
 	})
 }
 
 func TestNames(t *testing.T) {
 	each(t, func(t *testing.T, tags *tagging.Service) {
 		ctx := t.Context()
-		equal(t, must(tags.Update(ctx, "a", list("Cr\u00e8me", "Cre\u0300me", "CR\u00c8ME"), nil)).Added, 1)
+		expect.Equal(t, expect.Must(tags.Update(ctx, "a", list("Cr\u00e8me", "Cre\u0300me", "CR\u00c8ME"), nil)).Added, 1)
 
 		ids := list("007", "7", "9007199254740992", "9007199254740993", "a:tags", "{1}", "}x{")
 		for _, tag := range list("c++/cli", "B&B", "x{y}", "and", "50%", "x:users") {
-			must(tags.UpdateUsers(ctx, tag, ids, nil))
-			equal(t, must(tags.UsersOf(ctx, tag, first)).Items, ids)
+			expect.Must(tags.UpdateUsers(ctx, tag, ids, nil))
+			expect.Equal(t, expect.Must(tags.UsersOf(ctx, tag, first)).Items, ids)
 		}
-		equal(t, must(tags.TagsOf(ctx, " 007 ", first)).Items, list("50%", "and", "b&b", "c++/cli", "x:users", "x{y}"))
+		expect.Equal(t, expect.Must(tags.TagsOf(ctx, " 007 ", first)).Items, list("50%", "and", "b&b", "c++/cli", "x:users", "x{y}"))
 
-		must(tags.Update(ctx, "Ann@Example.com", list("one"), nil))
-		equal(t, must(tags.UsersOf(ctx, "one", first)).Items, list("ann@example.com"))
+		expect.Must(tags.Update(ctx, "Ann@Example.com", list("one"), nil))
+		expect.Equal(t, expect.Must(tags.UsersOf(ctx, "one", first)).Items, list("ann@example.com"))
 	})
 }
 
@@ -108,8 +93,8 @@ func TestBadInputChangesNothing(t *testing.T) {
 		if _, err := tags.UpdateUsers(ctx, "fine", make([]string, tagging.MaxUsers+1), nil); !errors.Is(err, fault.ErrTooLarge) {
 			t.Errorf("too many users: got %v", err)
 		}
-		equal(t, must(tags.Users(ctx, first)).Total, 0)
-		equal(t, must(tags.List(ctx, "", first)).Total, 0)
+		expect.Equal(t, expect.Must(tags.Users(ctx, first)).Total, 0)
+		expect.Equal(t, expect.Must(tags.List(ctx, "", first)).Total, 0)
 	})
 }
 
@@ -120,10 +105,10 @@ func TestManyUsersInOneCall(t *testing.T) {
 	}
 	slices.Sort(users)
 	each(t, func(t *testing.T, tags *tagging.Service) {
-		equal(t, must(tags.UpdateUsers(t.Context(), "big", users, nil)).Added, len(users))
+		expect.Equal(t, expect.Must(tags.UpdateUsers(t.Context(), "big", users, nil)).Added, len(users))
 		var got []string
 		for page := (store.Page{Limit: 1000}); ; {
-			part := must(tags.UsersOf(t.Context(), "big", page))
+			part := expect.Must(tags.UsersOf(t.Context(), "big", page))
 			if got = append(got, part.Items...); len(part.Items) != 1000 || part.Total != len(users) {
 				t.Fatalf("a page of %d with a total of %d", len(part.Items), part.Total)
 			}
@@ -148,15 +133,15 @@ func TestConcurrentUpdatesStayAtomic(t *testing.T) {
 				sides := list("left", "right")
 				for i := range 20 {
 					user := fmt.Sprint("u", i%2)
-					changed := must(tags.Update(t.Context(), user, sides[w%2:][:1], sides[1-w%2:][:1]))
+					changed := expect.Must(tags.Update(t.Context(), user, sides[w%2:][:1], sides[1-w%2:][:1]))
 					balance.Add(int64(changed.Added - changed.Removed))
-					if held := must(tags.TagsOf(t.Context(), user, first)).Items; len(held) != 1 {
+					if held := expect.Must(tags.TagsOf(t.Context(), user, first)).Items; len(held) != 1 {
 						t.Errorf("%s holds %v", user, held)
 					}
 				}
 			})
 		}
 		writers.Wait()
-		equal(t, balance.Load(), 2)
+		expect.Equal(t, balance.Load(), 2)
 	})
 }

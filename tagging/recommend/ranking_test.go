@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/vennkit/venn/internal/expect"
 	"github.com/vennkit/venn/internal/fault"
 	"github.com/vennkit/venn/internal/store"
 	"github.com/vennkit/venn/tagging/recommend"
@@ -17,7 +18,7 @@ var ten = store.Page{Limit: 10}
 
 // lines returns each entry as "id reason because...".
 func lines(list store.List[recommend.Ranked], err error) (lines []string) {
-	for _, entry := range must(list, err).Items {
+	for _, entry := range expect.Must(list, err).Items {
 		lines = append(lines, strings.Join(append([]string{entry.ID, string(entry.Reason)}, entry.Because...), " "))
 	}
 	return lines
@@ -44,10 +45,10 @@ func TestRareTagsWeighMore(t *testing.T) {
 	eachShop(t, func(t *testing.T, s shop) {
 		s.relate(store.Tags, "me common rare", "a common", "b common", "c common", "x rare", "y rare common", "z other", "none")
 		s.relate(store.BlockedBy, "me b")
-		list := must(s.SimilarUsers(t.Context(), "me", ten))
-		equal(t, lines(list, nil), []string{"y shared_tags rare common", "x shared_tags rare", "a shared_tags common", "c shared_tags common"})
-		equal(t, list.Items[0].Score, 1)
-		equal(t, lines(s.SimilarUsers(t.Context(), "none", ten)), nil)
+		list := expect.Must(s.SimilarUsers(t.Context(), "me", ten))
+		expect.Equal(t, lines(list, nil), []string{"y shared_tags rare common", "x shared_tags rare", "a shared_tags common", "c shared_tags common"})
+		expect.Equal(t, list.Items[0].Score, 1)
+		expect.Equal(t, lines(s.SimilarUsers(t.Context(), "none", ten)), nil)
 	})
 }
 
@@ -55,9 +56,9 @@ func TestRecommendedTags(t *testing.T) {
 	eachShop(t, func(t *testing.T, s shop) {
 		s.relate(store.Tags, "me tea country:fr likes:a", "a tea scones unsubscribed country:uk", "b tea scones likes:b likes:c",
 			"c beer", "d beer", "e beer", "none")
-		equal(t, lines(s.RecommendedTags(t.Context(), "me", ten)),
+		expect.Equal(t, lines(s.RecommendedTags(t.Context(), "me", ten)),
 			[]string{"scones related_tags tea", "likes:b related_tags tea", "likes:c related_tags tea", "beer popular"})
-		equal(t, lines(s.RecommendedTags(t.Context(), "none", store.Page{Limit: 2})), []string{"beer popular", "tea popular"})
+		expect.Equal(t, lines(s.RecommendedTags(t.Context(), "none", store.Page{Limit: 2})), []string{"beer popular", "tea popular"})
 	})
 }
 
@@ -66,18 +67,18 @@ func TestLikesThenTagsThenPopularity(t *testing.T) {
 		s.relate(store.Likes, "a pot cup", "b pot cup", "c hit", "d hit", "e hit", "f phone")
 		s.relate(store.ItemTags, "new gadgets", "phone gadgets", "cup china", "pot china", "plate china")
 		s.relate(store.Tags, "me", "geek gadgets gold")
-		equal(t, s.itemsFor("me", ""), []string{"hit popular", "cup popular", "pot popular", "phone popular"})
-		equal(t, s.itemsFor("geek", "")[:3], []string{"phone shared_tags gadgets", "new shared_tags gadgets", "hit popular"})
+		expect.Equal(t, s.itemsFor("me", ""), []string{"hit popular", "cup popular", "pot popular", "phone popular"})
+		expect.Equal(t, s.itemsFor("geek", "")[:3], []string{"phone shared_tags gadgets", "new shared_tags gadgets", "hit popular"})
 
-		must(s.Like(t.Context(), "me", "pot"))
-		equal(t, s.itemsFor("me", ""), []string{"cup liked_items pot", "plate shared_tags china", "hit popular", "phone popular"})
-		equal(t, s.itemsFor("me", "Gadgets"), []string{"phone popular", "new popular"})
-		must(s.Dismiss(t.Context(), "me", "cup"))
-		equal(t, s.itemsFor("me", "china"), []string{"plate shared_tags china"})
-		must(s.Undismiss(t.Context(), "me", "cup"))
-		ok(s.FillItems(t.Context(), []recommend.Item{{ID: "cup", Title: "Cup", URL: "/cup"}}, false))
-		best := must(s.RecommendedItems(t.Context(), "me", "", ten)).Items[0]
-		equal(t, []string{best.ID, best.Title, best.URL}, []string{"cup", "Cup", "/cup"})
+		expect.Must(s.Like(t.Context(), "me", "pot"))
+		expect.Equal(t, s.itemsFor("me", ""), []string{"cup liked_items pot", "plate shared_tags china", "hit popular", "phone popular"})
+		expect.Equal(t, s.itemsFor("me", "Gadgets"), []string{"phone popular", "new popular"})
+		expect.Must(s.Dismiss(t.Context(), "me", "cup"))
+		expect.Equal(t, s.itemsFor("me", "china"), []string{"plate shared_tags china"})
+		expect.Must(s.Undismiss(t.Context(), "me", "cup"))
+		expect.OK(s.FillItems(t.Context(), []recommend.Item{{ID: "cup", Title: "Cup", URL: "/cup"}}, false))
+		best := expect.Must(s.RecommendedItems(t.Context(), "me", "", ten)).Items[0]
+		expect.Equal(t, []string{best.ID, best.Title, best.URL}, []string{"cup", "Cup", "/cup"})
 	})
 }
 
@@ -96,7 +97,7 @@ func TestWithheldItemsAreDroppedBeforeTheLimit(t *testing.T) {
 		}
 	}
 	eachShop(t, func(t *testing.T, s shop) {
-		ok(s.FillItems(t.Context(), items, false))
+		expect.OK(s.FillItems(t.Context(), items, false))
 		s.relate(store.Likes, "reader"+all, "me i000 i001 i002")
 		s.relate(store.Tags, "tagged news")
 		s.relate(store.Dismissed, "me i003 i004", "tagged i000 i001 i002 i003 i004", "nothing i000 i001 i002 i003 i004")
@@ -105,7 +106,7 @@ func TestWithheldItemsAreDroppedBeforeTheLimit(t *testing.T) {
 			for _, item := range items[withheld:] {
 				want = append(want, item.ID+" "+why)
 			}
-			equal(t, s.itemsFor(user, ""), want)
+			expect.Equal(t, s.itemsFor(user, ""), want)
 		}
 	})
 }
@@ -116,12 +117,12 @@ func TestSimilarItemsAndAudienceItems(t *testing.T) {
 		s.relate(store.Likes, "a pot cup hit", "b pot cup gone", "c hit", "d hit", "e hit phone")
 		s.relate(store.ItemTags, "pot china", "plate china", "caddy tea")
 		s.relate(store.Tags, "a tea", "b tea")
-		must(s.PutItem(ctx, recommend.Item{ID: "gone", Hidden: true}))
-		equal(t, itemLines(s.SimilarItems(ctx, "pot", "", ten)), []string{"cup liked_by a b", "hit liked_by a", "plate shared_tags china"})
-		equal(t, itemLines(s.SimilarItems(ctx, "plate", "china", ten)), []string{"pot shared_tags china"})
-		equal(t, itemLines(s.AudienceItems(ctx, holders(s.store.ReverseOf(store.Tags, "tea")), "", ten)),
+		expect.Must(s.PutItem(ctx, recommend.Item{ID: "gone", Hidden: true}))
+		expect.Equal(t, itemLines(s.SimilarItems(ctx, "pot", "", ten)), []string{"cup liked_by a b", "hit liked_by a", "plate shared_tags china"})
+		expect.Equal(t, itemLines(s.SimilarItems(ctx, "plate", "china", ten)), []string{"pot shared_tags china"})
+		expect.Equal(t, itemLines(s.AudienceItems(ctx, holders(s.store.ReverseOf(store.Tags, "tea")), "", ten)),
 			[]string{"cup liked_by a b", "pot liked_by a b", "hit liked_by a", "caddy shared_tags tea", "phone popular"})
-		equal(t, itemLines(s.AudienceItems(ctx, holders(s.store.ReverseOf(store.Tags, "empty")), "", ten)), nil)
+		expect.Equal(t, itemLines(s.AudienceItems(ctx, holders(s.store.ReverseOf(store.Tags, "empty")), "", ten)), nil)
 	})
 }
 
@@ -139,10 +140,10 @@ func TestASampleOnlyNominates(t *testing.T) {
 	}
 	eachShop(t, func(t *testing.T, s shop) {
 		s.relate(store.Likes, likes...)
-		capped, exact := must(s.SimilarItems(t.Context(), "hit", "", ten)), must(s.Exact().SimilarItems(t.Context(), "hit", "", ten))
+		capped, exact := expect.Must(s.SimilarItems(t.Context(), "hit", "", ten)), expect.Must(s.Exact().SimilarItems(t.Context(), "hit", "", ten))
 		for i, id := range []string{"late", "early"} {
-			equal(t, capped.Items[i].ID, id)
-			equal(t, capped.Items[i].Score, exact.Items[i].Score)
+			expect.Equal(t, capped.Items[i].ID, id)
+			expect.Equal(t, capped.Items[i].Score, exact.Items[i].Score)
 		}
 	})
 }
@@ -167,21 +168,21 @@ func TestListsAreTheSameEverywhere(t *testing.T) {
 		s.relate(store.Likes, likes...)
 		s.relate(store.Tags, tags...)
 		s.relate(store.ItemTags, itemTags...)
-		batch := must(must(s.NewBatch(ctx, 3, "")).TopItems(ctx, slices.Concat(users, users)))
-		got := []any{must(s.SimilarItems(ctx, "i3", "", all))}
+		batch := expect.Must(expect.Must(s.NewBatch(ctx, 3, "")).TopItems(ctx, slices.Concat(users, users)))
+		got := []any{expect.Must(s.SimilarItems(ctx, "i3", "", all))}
 		for i, user := range users {
-			items := must(s.RecommendedItems(ctx, user, "", all))
-			got = append(got, items, must(s.SimilarUsers(ctx, user, all)), must(s.RecommendedTags(ctx, user, all)))
-			equal(t, batch[i], items.Items[:3])
-			equal(t, batch[len(users)+i], items.Items[:3])
-			first := must(s.RecommendedItems(ctx, user, "", ten))
-			second := must(s.RecommendedItems(ctx, user, "", store.Page{Limit: 10, Cursor: *first.Next}))
-			equal(t, append(first.Items, second.Items...), items.Items[:20])
+			items := expect.Must(s.RecommendedItems(ctx, user, "", all))
+			got = append(got, items, expect.Must(s.SimilarUsers(ctx, user, all)), expect.Must(s.RecommendedTags(ctx, user, all)))
+			expect.Equal(t, batch[i], items.Items[:3])
+			expect.Equal(t, batch[len(users)+i], items.Items[:3])
+			first := expect.Must(s.RecommendedItems(ctx, user, "", ten))
+			second := expect.Must(s.RecommendedItems(ctx, user, "", store.Page{Limit: 10, Cursor: *first.Next}))
+			expect.Equal(t, append(first.Items, second.Items...), items.Items[:20])
 		}
 		if want == nil {
 			want = got
 		}
-		equal(t, got, want)
+		expect.Equal(t, got, want)
 	})
 }
 
@@ -191,7 +192,7 @@ func TestPagesNeitherRepeatNorSkipWhenLikesReorderTheList(t *testing.T) {
 		s.relate(store.Tags, "me")
 		var shown []string
 		for page := (store.Page{Limit: 2}); ; {
-			list := must(s.RecommendedItems(t.Context(), "me", "", page))
+			list := expect.Must(s.RecommendedItems(t.Context(), "me", "", page))
 			for _, item := range list.Items {
 				shown = append(shown, item.ID)
 			}
@@ -199,14 +200,14 @@ func TestPagesNeitherRepeatNorSkipWhenLikesReorderTheList(t *testing.T) {
 				break
 			}
 			page.Cursor = *list.Next
-			must(s.Like(t.Context(), "me", list.Items[0].ID))
-			must(s.Like(t.Context(), "fan of "+list.Items[0].ID, "7"))
+			expect.Must(s.Like(t.Context(), "me", list.Items[0].ID))
+			expect.Must(s.Like(t.Context(), "fan of "+list.Items[0].ID, "7"))
 		}
 		slices.Sort(shown)
-		equal(t, shown, strings.Fields("1 2 3 4 5 6 7 8"))
+		expect.Equal(t, shown, strings.Fields("1 2 3 4 5 6 7 8"))
 		for _, cursor := range []string{"x", "AAAAAA", "AAAAAAAAAAA"} {
 			_, err := s.RecommendedItems(t.Context(), "me", "", store.Page{Cursor: cursor})
-			refused(t, err, fault.ErrInvalid)
+			expect.Refused(t, err, fault.ErrInvalid)
 		}
 	})
 }

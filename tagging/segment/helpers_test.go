@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/vennkit/venn/internal/expect"
 	"github.com/vennkit/venn/internal/store"
 	"github.com/vennkit/venn/internal/storetest"
 	"github.com/vennkit/venn/tagging"
@@ -35,7 +36,7 @@ func smallShop(t *testing.T, s *store.Store) *shop {
 	sh := openShop(t, s)
 	sh.tag("gold", "a", "c")
 	sh.tag("tea", "b", "c")
-	must(sh.tags.Update(t.Context(), "d", nil, nil))
+	expect.Must(sh.tags.Update(t.Context(), "d", nil, nil))
 	return sh
 }
 
@@ -46,15 +47,6 @@ func eachShop(t *testing.T, test func(t *testing.T, sh *shop)) {
 // oneShop is for tests to which the backend makes no difference.
 func oneShop(t *testing.T) *shop { return smallShop(t, storetest.On(t, "miniredis", 2).Open(t)) }
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
-func errOf[T any](_ T, err error) error { return err }
-
 func numbered(prefix string, n int) []string {
 	names := make([]string, n)
 	for i := range names {
@@ -64,21 +56,21 @@ func numbered(prefix string, n int) []string {
 }
 
 func (sh *shop) tag(tag string, users ...string) {
-	must(sh.tags.UpdateUsers(sh.t.Context(), tag, users, nil))
+	expect.Must(sh.tags.UpdateUsers(sh.t.Context(), tag, users, nil))
 }
 
 func (sh *shop) untag(tag string, users ...string) {
-	must(sh.tags.UpdateUsers(sh.t.Context(), tag, nil, users))
+	expect.Must(sh.tags.UpdateUsers(sh.t.Context(), tag, nil, users))
 }
 
-func (sh *shop) save(name, query string) { must(sh.Save(sh.t.Context(), name, query)) }
+func (sh *shop) save(name, query string) { expect.Must(sh.Save(sh.t.Context(), name, query)) }
 
-func (sh *shop) count(query string) int { return must(sh.Count(sh.t.Context(), query)) }
+func (sh *shop) count(query string) int { return expect.Must(sh.Count(sh.t.Context(), query)) }
 
 func (sh *shop) read(audience *segment.Audience, err error) (users []string) {
-	defer must(audience, err).Close()
+	defer expect.Must(audience, err).Close()
 	for batch, err := range audience.Batches(sh.t.Context()) {
-		users = append(users, must(batch, err)...)
+		users = append(users, expect.Must(batch, err)...)
 	}
 	slices.Sort(users)
 	return users

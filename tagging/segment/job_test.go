@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/vennkit/venn/internal/expect"
 	"github.com/vennkit/venn/internal/fault"
 	"github.com/vennkit/venn/internal/store"
 	"github.com/vennkit/venn/internal/storetest"
@@ -16,7 +17,7 @@ import (
 )
 
 func (sh *shop) runs() []segment.Run {
-	return must(sh.jobs.Runs(sh.t.Context(), "j", store.Page{})).Items
+	return expect.Must(sh.jobs.Runs(sh.t.Context(), "j", store.Page{})).Items
 }
 
 // expectRun checks a run of the job j, given as "audience + joined - left".
@@ -33,23 +34,23 @@ func (sh *shop) expectRun(which, want string) {
 func TestRunsRecordWhoJoinedAndLeft(t *testing.T) {
 	eachShop(t, func(t *testing.T, sh *shop) {
 		ctx := t.Context()
-		must(sh.jobs.Save(ctx, "j", segment.JobSettings{Query: "gold", Tag: "vip", Keep: 2}))
+		expect.Must(sh.jobs.Save(ctx, "j", segment.JobSettings{Query: "gold", Tag: "vip", Keep: 2}))
 		sh.expect("vip", "")
-		must(sh.jobs.Run(ctx, "j"))
+		expect.Must(sh.jobs.Run(ctx, "j"))
 		sh.untag("gold", "a")
 		sh.tag("gold", "d")
 		sh.tag("vip", "b")
 		sh.untag("vip", "c")
-		must(sh.jobs.Run(ctx, "J"))
+		expect.Must(sh.jobs.Run(ctx, "J"))
 		sh.expectRun("1", "ac +ac -")
 		sh.expectRun("latest", "cd +d -a")
 		sh.expect("vip", "c d")
 
 		sh.untag("gold", "c", "d")
-		must(sh.jobs.Run(ctx, "j"))
+		expect.Must(sh.jobs.Run(ctx, "j"))
 		sh.expectRun("3", " + -cd")
 		sh.expect("vip", "")
-		sh.refused(errOf(sh.jobs.GetRun(ctx, "j", "1")), fault.ErrNotFound, "keeps its last 2")
+		sh.refused(expect.ErrOf(sh.jobs.GetRun(ctx, "j", "1")), fault.ErrNotFound, "keeps its last 2")
 		if left := sh.keys(":1:"); len(left) > 0 {
 			t.Errorf("pruning left %v", left)
 		}
@@ -67,17 +68,17 @@ func TestFailuresAreRecordedAndSpareTheLastSuccess(t *testing.T) {
 	sh.Register(query.Winners, func(context.Context, string) (segment.Members, error) {
 		return segment.Members{Key: func(p int) string { return sh.store.Reverse(store.Tags, p, "gold") }}, failure
 	})
-	must(sh.jobs.Save(ctx, "j", segment.JobSettings{Query: "winners(spring)", Schedule: "@hourly", Tag: "won", Keep: 1}))
-	must(sh.jobs.Run(ctx, "j"))
+	expect.Must(sh.jobs.Save(ctx, "j", segment.JobSettings{Query: "winners(spring)", Schedule: "@hourly", Tag: "won", Keep: 1}))
+	expect.Must(sh.jobs.Run(ctx, "j"))
 	failure = segment.Unknown("lottery", "spring", nil)
-	sh.refused(errOf(sh.jobs.Run(ctx, "j")), fault.ErrInvalid, "run 2")
+	sh.refused(expect.ErrOf(sh.jobs.Run(ctx, "j")), fault.ErrInvalid, "run 2")
 	due := time.Now().Add(2 * time.Hour).Truncate(time.Hour)
 	sh.refused(sh.jobs.RunDue(ctx, due), fault.ErrInvalid, "run 3")
 	sh.ok(sh.jobs.RunDue(ctx, due.Add(time.Minute)))
-	if last := must(sh.jobs.Get(ctx, "j")).LastRun; last.ID != 3 || last.Status != segment.Failed || !strings.Contains(last.Error, "no lottery") {
+	if last := expect.Must(sh.jobs.Get(ctx, "j")).LastRun; last.ID != 3 || last.Status != segment.Failed || !strings.Contains(last.Error, "no lottery") {
 		t.Errorf("got %+v", last)
 	}
-	sh.refused(errOf(sh.jobs.Recorded(ctx, "j", "3", segment.Joined)), fault.ErrConflict, "failed")
+	sh.refused(expect.ErrOf(sh.jobs.Recorded(ctx, "j", "3", segment.Joined)), fault.ErrConflict, "failed")
 	sh.expect("won", "a c")
 
 	// An outage is tried again, but not for ever.
@@ -89,14 +90,14 @@ func TestFailuresAreRecordedAndSpareTheLastSuccess(t *testing.T) {
 		t.Errorf("got %+v", last)
 	}
 	failure = nil
-	must(sh.jobs.Run(ctx, "j"))
+	expect.Must(sh.jobs.Run(ctx, "j"))
 	sh.expectRun("latest", "ac + -")
 }
 
 func TestASlotFiresOnceAmongSeveralProcesses(t *testing.T) {
 	storetest.EachTarget(t, func(t *testing.T, target storetest.Target) {
 		ctx, sh := t.Context(), smallShop(t, target.Open(t))
-		job := must(sh.jobs.Save(ctx, "j", segment.JobSettings{Query: "gold", Schedule: "30 2 * * *", Timezone: "Asia/Tokyo"}))
+		job := expect.Must(sh.jobs.Save(ctx, "j", segment.JobSettings{Query: "gold", Schedule: "30 2 * * *", Timezone: "Asia/Tokyo"}))
 		first := *job.NextRun
 		if first.Format("15:04 MST") != "17:30 UTC" {
 			t.Errorf("the next run is at %v", first)
@@ -129,7 +130,7 @@ func TestASlotFiresOnceAfterACrashAtAnyPoint(t *testing.T) {
 	for calls, crashed := 0, true; crashed; calls++ {
 		target := storetest.On(t, "miniredis", 2)
 		survivor, victim := smallShop(t, target.Open(t)), openShop(t, target.Open(t))
-		due := *must(survivor.jobs.Save(t.Context(), "j", segment.JobSettings{Query: "gold", Schedule: "@daily", Tag: "vip"})).NextRun
+		due := *expect.Must(survivor.jobs.Save(t.Context(), "j", segment.JobSettings{Query: "gold", Schedule: "@daily", Tag: "vip"})).NextRun
 		crashed = victim.crashAfter(calls, func() error { return victim.jobs.RunDue(t.Context(), due) }, survivor)
 		if runs := survivor.runs(); len(runs) > 0 && runs[0].Status == segment.Running {
 			t.Fatalf("after %d calls a dead run shows as running", calls)
@@ -145,7 +146,7 @@ func TestASlotFiresOnceAfterACrashAtAnyPoint(t *testing.T) {
 
 func TestBadJobsAreRefused(t *testing.T) {
 	sh := oneShop(t)
-	must(sh.jobs.Save(t.Context(), "first", segment.JobSettings{Query: "gold", Tag: "vip"}))
+	expect.Must(sh.jobs.Save(t.Context(), "first", segment.JobSettings{Query: "gold", Tag: "vip"}))
 	for says, settings := range map[string]segment.JobSettings{
 		"no tag":        {Query: "glod"},
 		"not valid":     {Query: "gold", Schedule: "nightly"},
@@ -157,5 +158,5 @@ func TestBadJobsAreRefused(t *testing.T) {
 			t.Errorf("got %v, want %q", err, says)
 		}
 	}
-	sh.refused(errOf(sh.jobs.Run(t.Context(), "frist")), fault.ErrNotFound, `did you mean "first"`)
+	sh.refused(expect.ErrOf(sh.jobs.Run(t.Context(), "frist")), fault.ErrNotFound, `did you mean "first"`)
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 
+	"github.com/vennkit/venn/internal/expect"
 	"github.com/vennkit/venn/internal/fault"
 	"github.com/vennkit/venn/internal/store"
 	"github.com/vennkit/venn/internal/storetest"
@@ -59,7 +60,7 @@ func newModel(sh *shop) *model {
 	var families [2]uint64
 	for i, density := range []float64{.7, .5, .5, .3, .2, .1, .05, .03} {
 		tag, users := fmt.Sprintf("f%d:%d", i%2, i), m.where(func(user int) bool { return user > 3 && m.Float64() < density })
-		must(sh.tags.Create(sh.t.Context(), tag))
+		expect.Must(sh.tags.Create(sh.t.Context(), tag))
 		sh.tag(tag, m.names(users)...)
 		leaf(tag, users)
 		leaf(`"`+strings.ToUpper(tag)+`"`, users)
@@ -127,7 +128,7 @@ func TestQueriesAgreeWithAPlainModel(t *testing.T) {
 		}
 		for range 8 {
 			checkOverlap(sh, m.generate(2), m.generate(1), m.generate(2))
-			checkExplanation(sh, must(sh.Explain(t.Context(), m.generate(2).text)))
+			checkExplanation(sh, expect.Must(sh.Explain(t.Context(), m.generate(2).text)))
 		}
 		if left := append(sh.keys("scratch"), sh.keys("audience")...); len(left) > 0 {
 			t.Errorf("left behind: %v", left)
@@ -146,16 +147,16 @@ func TestSlowQueriesGiveTheSameAnswersInSlices(t *testing.T) {
 			want := sh.members(text)
 			segment.SetPatience(sh.Service, time.Microsecond)
 			sh.expect(text, strings.Join(want, " "))
-			if got := must(sh.Users(t.Context(), text, store.Page{Limit: 50})); !slices.Equal(got.Items, want[:min(50, len(want))]) {
+			if got := expect.Must(sh.Users(t.Context(), text, store.Page{Limit: 50})); !slices.Equal(got.Items, want[:min(50, len(want))]) {
 				t.Errorf("%s lists %v", text, got.Items)
 			}
 		}
-		sh.refused(errOf(sh.Count(t.Context(), "(f0:2 OR f1:1) AND (f0:0 OR typo)")), fault.ErrInvalid, "typo")
+		sh.refused(expect.ErrOf(sh.Count(t.Context(), "(f0:2 OR f1:1) AND (f0:0 OR typo)")), fault.ErrInvalid, "typo")
 	})
 }
 
 func checkOverlap(sh *shop, cases ...modelCase) {
-	overlap := must(sh.Overlap(sh.t.Context(), cases[0].text, cases[1].text, cases[2].text))
+	overlap := expect.Must(sh.Overlap(sh.t.Context(), cases[0].text, cases[1].text, cases[2].text))
 	for _, region := range overlap.Regions {
 		users := ^uint64(0)
 		for j, c := range cases {

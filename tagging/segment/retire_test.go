@@ -3,6 +3,7 @@ package segment_test
 import (
 	"testing"
 
+	"github.com/vennkit/venn/internal/expect"
 	"github.com/vennkit/venn/internal/fault"
 	"github.com/vennkit/venn/internal/store"
 	"github.com/vennkit/venn/internal/storetest"
@@ -14,20 +15,20 @@ func TestRenameRewritesSavedQueries(t *testing.T) {
 	eachShop(t, func(t *testing.T, sh *shop) {
 		ctx := t.Context()
 		sh.save("s", "Gold  and not tea")
-		must(sh.jobs.Save(ctx, "j", segment.JobSettings{Query: "NOT gold", Tag: "plain"}))
-		if got := must(sh.RenameTag(ctx, "GOLD", "Top Tier")); got != (tagging.TagCount{Tag: "top tier", Users: 2}) {
+		expect.Must(sh.jobs.Save(ctx, "j", segment.JobSettings{Query: "NOT gold", Tag: "plain"}))
+		if got := expect.Must(sh.RenameTag(ctx, "GOLD", "Top Tier")); got != (tagging.TagCount{Tag: "top tier", Users: 2}) {
 			t.Errorf("got %+v", got)
 		}
-		must(sh.RenameTag(ctx, "plain", "basic"))
-		saved, job := must(sh.Get(ctx, "s")), must(sh.jobs.Get(ctx, "j"))
+		expect.Must(sh.RenameTag(ctx, "plain", "basic"))
+		saved, job := expect.Must(sh.Get(ctx, "s")), expect.Must(sh.jobs.Get(ctx, "j"))
 		if saved.Query != `"top tier"  and not tea` || job.Query != `NOT "top tier"` || job.Tag != "basic" {
 			t.Errorf("got %+v and %+v", saved, job)
 		}
-		sh.refused(errOf(sh.Count(ctx, "gold")), fault.ErrInvalid, "no tag")
-		sh.refused(errOf(sh.RenameTag(ctx, "tea", "basic")), fault.ErrConflict, "undo the merge")
+		sh.refused(expect.ErrOf(sh.Count(ctx, "gold")), fault.ErrInvalid, "no tag")
+		sh.refused(expect.ErrOf(sh.RenameTag(ctx, "tea", "basic")), fault.ErrConflict, "undo the merge")
 
-		must(sh.RenameTag(ctx, "top tier", "tea"))
-		must(sh.RenameTag(ctx, "tea", "TEA"))
+		expect.Must(sh.RenameTag(ctx, "top tier", "tea"))
+		expect.Must(sh.RenameTag(ctx, "tea", "TEA"))
 		sh.expect("tea", "a b c")
 		storetest.Consistent(t, sh.store)
 	})
@@ -41,7 +42,7 @@ func TestSavedQueriesAreRightThroughoutARename(t *testing.T) {
 		reader.expect("segment(s)", "b d")
 		return nil
 	})
-	must(renamer.RenameTag(t.Context(), "gold", "vip"))
+	expect.Must(renamer.RenameTag(t.Context(), "gold", "vip"))
 }
 
 func TestAQueryOvertakenByARenameStartsAgain(t *testing.T) {
@@ -52,7 +53,7 @@ func TestAQueryOvertakenByARenameStartsAgain(t *testing.T) {
 	reader.beforeEachCall(func(command string) error {
 		if command == "evalsha" && !renamed {
 			renamed = true
-			must(renamer.RenameTag(t.Context(), "gold", "vip"))
+			expect.Must(renamer.RenameTag(t.Context(), "gold", "vip"))
 			renamer.tag("gold", "d")
 		}
 		return nil
@@ -65,12 +66,12 @@ func TestARenameFinishesAfterACrashAtAnyPoint(t *testing.T) {
 		target := storetest.On(t, "miniredis", 2)
 		survivor, victim := smallShop(t, target.Open(t)), openShop(t, target.Open(t))
 		survivor.save("s", "gold")
-		crashed = victim.crashAfter(calls, func() error { return errOf(victim.RenameTag(t.Context(), "gold", "vip")) }, survivor)
+		crashed = victim.crashAfter(calls, func() error { return expect.ErrOf(victim.RenameTag(t.Context(), "gold", "vip")) }, survivor)
 		survivor.expect("segment(s)", "a c")
 		survivor.ok(survivor.store.Resume(t.Context()))
 
-		tags := must(survivor.store.Known(t.Context(), store.Tags, ""))
-		saved := must(survivor.Get(t.Context(), "s")).Query
+		tags := expect.Must(survivor.store.Known(t.Context(), store.Tags, ""))
+		saved := expect.Must(survivor.Get(t.Context(), "s")).Query
 		if len(tags) != 2 || saved != tags[0] && saved != tags[1] || !crashed && saved != "vip" {
 			t.Fatalf("after %d calls the tags are %v and the segment is %s", calls, tags, saved)
 		}
@@ -82,14 +83,14 @@ func TestARenameFinishesAfterACrashAtAnyPoint(t *testing.T) {
 
 func TestRetag(t *testing.T) {
 	eachShop(t, func(t *testing.T, sh *shop) {
-		got := must(sh.Retag(t.Context(), "NOT tea", []string{"tea", "new"}, []string{"gold"}))
+		got := expect.Must(sh.Retag(t.Context(), "NOT tea", []string{"tea", "new"}, []string{"gold"}))
 		if want := (segment.Retagged{Matched: 2, Changed: tagging.Changed{Added: 4, Removed: 1}}); got != want {
 			t.Errorf("got %+v, want %+v", got, want)
 		}
 		sh.expect("new AND tea AND NOT gold", "a d")
-		must(sh.Retag(t.Context(), "untagged()", []string{"nobody"}, nil))
+		expect.Must(sh.Retag(t.Context(), "untagged()", []string{"nobody"}, nil))
 		sh.expect("nobody", "")
-		sh.refused(errOf(sh.Retag(t.Context(), "all()", nil, []string{"glod"})), fault.ErrNotFound, `"gold"`)
+		sh.refused(expect.ErrOf(sh.Retag(t.Context(), "all()", nil, []string{"glod"})), fault.ErrNotFound, `"gold"`)
 		storetest.Consistent(t, sh.store)
 	})
 }
@@ -99,12 +100,12 @@ func TestNothingHereLiftsUnsubscribed(t *testing.T) {
 	sh.tag("unsubscribed", "a")
 	for _, err := range []error{
 		sh.DeleteTag(ctx, "Unsubscribed"),
-		errOf(sh.RenameTag(ctx, "unsubscribed", "tea")),
-		errOf(sh.Retag(ctx, "gold", nil, []string{"unsubscribed"})),
-		errOf(sh.jobs.Save(ctx, "j", segment.JobSettings{Query: "tea", Tag: "UNSUBSCRIBED"})),
+		expect.ErrOf(sh.RenameTag(ctx, "unsubscribed", "tea")),
+		expect.ErrOf(sh.Retag(ctx, "gold", nil, []string{"unsubscribed"})),
+		expect.ErrOf(sh.jobs.Save(ctx, "j", segment.JobSettings{Query: "tea", Tag: "UNSUBSCRIBED"})),
 	} {
 		sh.refused(err, fault.ErrConflict, "lifted only")
 	}
-	must(sh.RenameTag(ctx, "tea", "unsubscribed"))
+	expect.Must(sh.RenameTag(ctx, "tea", "unsubscribed"))
 	sh.expect("unsubscribed", "a b c")
 }

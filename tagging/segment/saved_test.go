@@ -5,6 +5,7 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/vennkit/venn/internal/expect"
 	"github.com/vennkit/venn/internal/fault"
 	"github.com/vennkit/venn/internal/storetest"
 	"github.com/vennkit/venn/tagging/segment"
@@ -14,8 +15,8 @@ func TestSegmentsNestButDoNotLoop(t *testing.T) {
 	eachShop(t, func(t *testing.T, sh *shop) {
 		sh.save("q", "gold")
 		sh.save("P", "NOT segment(q)")
-		sh.refused(errOf(sh.Save(t.Context(), "q", "NOT segment(p)")), fault.ErrInvalid, "q -> p -> q")
-		sh.refused(errOf(sh.Save(t.Context(), "new", "segment(new)")), fault.ErrInvalid, "new -> new")
+		sh.refused(expect.ErrOf(sh.Save(t.Context(), "q", "NOT segment(p)")), fault.ErrInvalid, "q -> p -> q")
+		sh.refused(expect.ErrOf(sh.Save(t.Context(), "new", "segment(new)")), fault.ErrInvalid, "new -> new")
 		sh.save("r", "segment(q) AND tea")
 		sh.expect("segment(p) OR segment(r)", "b c d")
 		sh.save("q", "tea")
@@ -45,7 +46,7 @@ func TestRacingEditsCannotBreakASegment(t *testing.T) {
 			}
 		}
 		saving := func(sh *shop, name, query string) func() error {
-			return func() error { return errOf(sh.Save(t.Context(), name, query)) }
+			return func() error { return expect.ErrOf(sh.Save(t.Context(), name, query)) }
 		}
 		for _, tag := range numbered("doomed", 10) {
 			one.save("p", "gold")
@@ -65,15 +66,15 @@ func TestWhatIsInUseCannotBeDeleted(t *testing.T) {
 		sh.tag("country:uk", "a")
 		sh.tag("country:fr", "b")
 		sh.save("rich", "GOLD AND country:*")
-		must(sh.jobs.Save(ctx, "nightly", segment.JobSettings{Query: "segment(rich) AND gold", Tag: "vip"}))
+		expect.Must(sh.jobs.Save(ctx, "nightly", segment.JobSettings{Query: "segment(rich) AND gold", Tag: "vip"}))
 
 		sh.refused(sh.DeleteTag(ctx, "gold"), fault.ErrConflict, `job "nightly", segment "rich"`)
 		sh.refused(sh.DeleteTag(ctx, "vip"), fault.ErrConflict, `job "nightly"`)
 		sh.refused(sh.Delete(ctx, "rich"), fault.ErrConflict, `job "nightly"`)
 		sh.ok(sh.DeleteTag(ctx, "country:fr"))
 		sh.refused(sh.DeleteTag(ctx, "country:uk"), fault.ErrConflict, `segment "rich"`)
-		sh.refused(errOf(sh.RenameTag(ctx, "country:uk", "uk")), fault.ErrConflict, `segment "rich"`)
-		must(sh.RenameTag(ctx, "country:uk", "country:gb"))
+		sh.refused(expect.ErrOf(sh.RenameTag(ctx, "country:uk", "uk")), fault.ErrConflict, `segment "rich"`)
+		expect.Must(sh.RenameTag(ctx, "country:uk", "country:gb"))
 		sh.expect("segment(rich)", "a")
 
 		sh.ok(sh.jobs.Delete(ctx, "nightly"))

@@ -9,6 +9,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/vennkit/venn/internal/expect"
 	"github.com/vennkit/venn/internal/fault"
 	"github.com/vennkit/venn/internal/store"
 	"github.com/vennkit/venn/internal/storetest"
@@ -58,13 +59,13 @@ func TestUnknownNamesAreMistakes(t *testing.T) {
 			{"tea AND", "the query ends", 8},
 		} {
 			for _, err := range []error{
-				errOf(sh.Count(t.Context(), c.query)),
-				errOf(sh.Freeze(t.Context(), c.query)),
-				errOf(sh.Users(t.Context(), c.query, store.Page{})),
-				errOf(sh.Preview(t.Context(), c.query, 1)),
-				errOf(sh.Explain(t.Context(), c.query)),
-				errOf(sh.Overlap(t.Context(), "gold", c.query)),
-				errOf(sh.Save(t.Context(), "new", c.query)),
+				expect.ErrOf(sh.Count(t.Context(), c.query)),
+				expect.ErrOf(sh.Freeze(t.Context(), c.query)),
+				expect.ErrOf(sh.Users(t.Context(), c.query, store.Page{})),
+				expect.ErrOf(sh.Preview(t.Context(), c.query, 1)),
+				expect.ErrOf(sh.Explain(t.Context(), c.query)),
+				expect.ErrOf(sh.Overlap(t.Context(), "gold", c.query)),
+				expect.ErrOf(sh.Save(t.Context(), "new", c.query)),
 			} {
 				sh.refused(err, fault.ErrInvalid, c.says)
 				if mistake, ok := errors.AsType[*fault.Error](err); ok && mistake.Position != c.position {
@@ -78,12 +79,12 @@ func TestUnknownNamesAreMistakes(t *testing.T) {
 func TestThousandsOfTags(t *testing.T) {
 	eachShop(t, func(t *testing.T, sh *shop) {
 		tags := numbered("t", segment.MaxTags-1)
-		must(sh.store.Apply(t.Context(), store.Tags, []store.Change{{Subject: "a", Add: tags}}))
+		expect.Must(sh.store.Apply(t.Context(), store.Tags, []store.Change{{Subject: "a", Add: tags}}))
 		sh.expect("t*", "a b c")
 		sh.expect("untagged()", "d")
 		sh.expect(strings.Join(tags[:6000], " AND "), "a")
 		sh.expect("atleast(150, "+strings.Join(tags[:300], ",")+")", "a")
-		sh.refused(errOf(sh.Count(t.Context(), "t* OR gold")), fault.ErrInvalid, "10,000 tags")
+		sh.refused(expect.ErrOf(sh.Count(t.Context(), "t* OR gold")), fault.ErrInvalid, "10,000 tags")
 	})
 }
 
@@ -109,7 +110,7 @@ func TestAFrozenAudienceHoldsStill(t *testing.T) {
 			t.Errorf("got %v of %d", got, audience.Size())
 		}
 
-		audience = must(sh.Freeze(t.Context(), "gold"))
+		audience = expect.Must(sh.Freeze(t.Context(), "gold"))
 		defer audience.Close()
 		if life := sh.store.Client.TTL(t.Context(), sh.keys("audience")[0]).Val(); life <= 0 {
 			t.Errorf("a frozen set would outlive a crash: its life is %v", life)
@@ -126,11 +127,11 @@ func TestPagesGiveEachUserOnce(t *testing.T) {
 	eachShop(t, func(t *testing.T, sh *shop) {
 		for _, size := range []int{0, 1500, 2600} {
 			users := numbered("u", size)
-			must(sh.tags.Create(t.Context(), "crowd"))
+			expect.Must(sh.tags.Create(t.Context(), "crowd"))
 			sh.tag("crowd", users...)
 			var got []string
 			for page := (store.Page{Limit: 700}); ; {
-				list := must(sh.Users(t.Context(), "crowd AND NOT gold", page))
+				list := expect.Must(sh.Users(t.Context(), "crowd AND NOT gold", page))
 				if got = append(got, list.Items...); list.Total != size || list.Items == nil {
 					t.Fatalf("total %d, want %d", list.Total, size)
 				}
@@ -144,9 +145,9 @@ func TestPagesGiveEachUserOnce(t *testing.T) {
 				t.Errorf("got %d users, want these %d", len(got), size)
 			}
 		}
-		first := must(sh.Users(t.Context(), "crowd", store.Page{Limit: 10}))
+		first := expect.Must(sh.Users(t.Context(), "crowd", store.Page{Limit: 10}))
 		sh.lose("page")
-		sh.refused(errOf(sh.Users(t.Context(), "crowd", store.Page{Cursor: *first.Next})), fault.ErrInvalid, "lapsed")
+		sh.refused(expect.ErrOf(sh.Users(t.Context(), "crowd", store.Page{Cursor: *first.Next})), fault.ErrInvalid, "lapsed")
 	})
 }
 
@@ -154,7 +155,7 @@ func TestPreview(t *testing.T) {
 	eachShop(t, func(t *testing.T, sh *shop) {
 		seen := map[string]bool{}
 		for i := 0; len(seen) < 3 && i < 200; i++ {
-			list := must(sh.Preview(t.Context(), "gold OR tea", 2))
+			list := expect.Must(sh.Preview(t.Context(), "gold OR tea", 2))
 			if list.Total != 3 || len(list.Items) != 2 || list.Items[0] == list.Items[1] {
 				t.Fatalf("got %+v", list)
 			}
@@ -163,7 +164,7 @@ func TestPreview(t *testing.T) {
 		if !seen["a"] || !seen["b"] || !seen["c"] {
 			t.Errorf("saw only %v", seen)
 		}
-		if list := must(sh.Preview(t.Context(), "gold AND untagged()", 5)); list.Total != 0 || len(list.Items) != 0 {
+		if list := expect.Must(sh.Preview(t.Context(), "gold AND untagged()", 5)); list.Total != 0 || len(list.Items) != 0 {
 			t.Errorf("got %+v", list)
 		}
 	})
@@ -174,7 +175,7 @@ func TestTraits(t *testing.T) {
 		sh.tag("rich", "a", "c")
 		sh.tag("rare", "a")
 		var got []string
-		for _, trait := range must(sh.Traits(t.Context(), "gold", store.Page{})).Items {
+		for _, trait := range expect.Must(sh.Traits(t.Context(), "gold", store.Page{})).Items {
 			got = append(got, fmt.Sprint(trait.Tag, " ", trait.Users, trait.Total, trait.Share, trait.Lift))
 		}
 		if diff := cmp.Diff([]string{"rich 2 2 1 2", "rare 1 1 0.5 2"}, got); diff != "" {
@@ -219,5 +220,5 @@ func TestSamplesTakeBoundedRoom(t *testing.T) {
 		t.Errorf("%d sets are kept", kept)
 	}
 	sh.expect(strings.Join(calls[:segment.MaxSamples], " OR "), "a b c d")
-	sh.refused(errOf(sh.Count(t.Context(), strings.Join(calls, " OR "))), fault.ErrInvalid, "20 different samples")
+	sh.refused(expect.ErrOf(sh.Count(t.Context(), strings.Join(calls, " OR "))), fault.ErrInvalid, "20 different samples")
 }
