@@ -147,16 +147,20 @@ func scoreKept(ctx context.Context, ids []string, capped, exact ranking) (mean, 
 	return mean, worst, nil
 }
 
-// runLists times every ranked list over HTTP, on ten tags, likes and follows a user, and measures what the caps on work lose.
+// runLists times every ranked list over HTTP, on ten tags, likes and follows a user, and measures
+// what the caps on work lose. It then times the pages, which need the same data.
 func runLists(ctx context.Context, b *bench) error {
 	venn, err := b.serve(ctx)
 	if err != nil {
 		return err
 	}
-	return b.fillAndMeasure(ctx, venn, venn.storeURL())
+	if err := b.fillAndMeasure(ctx, venn, venn.storeURL()); err != nil {
+		return err
+	}
+	return b.measurePages(ctx, venn)
 }
 
-// runListsOnRedis is runLists on one Redis server, with its default of 64 partitions.
+// runListsOnRedis times the ranked lists on one Redis server, with its default of 64 partitions.
 func runListsOnRedis(ctx context.Context, b *bench) error {
 	backend, err := b.peer(ctx, peerPrograms[0])
 	if err != nil {

@@ -34,7 +34,6 @@ var suites = map[string]suite{
 	"lottery":           {runLottery, false},
 	"memory":            {runMemory, true},
 	"operations":        {runOperations, false},
-	"pages":             {runPages, false},
 	"pipelines":         {runPipelines, true},
 	"roundtrips":        {runRoundTrips, false},
 	"sets":              {runSets, true},

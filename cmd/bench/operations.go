@@ -112,8 +112,8 @@ func (t tour) stops() []stop {
 	return []stop{
 		{"import ten tags a user", t.command("import", "users", t.file("users.csv"))},
 		{"import an address and a name", t.command("import", "users", t.file("profiles.csv"))},
-		{"import two likes a user", t.command("import", "likes", t.file("likes.csv"))},
-		{"import two follows a user", t.command("import", "follows", t.file("follows.csv"))},
+		{"import likes", t.command("import", "likes", t.file("likes.csv"))},
+		{"import follows", t.command("import", "follows", t.file("follows.csv"))},
 		{"counts", t.requests(query("count", broad), query("count", "untagged()"), query("count", "tag* AND NOT tag0"),
 			query("count", "atleast(3, tag0, tag1, tag2, tag3, tag4, tag5)"), query("count", "tag0 AND sample(10%, test)"))},
 		{"an audience's pages and traits", t.requests(query("users", broad), query("sample", broad), query("explain", broad), query("tags", broad), "GET /tags")},

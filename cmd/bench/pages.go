@@ -10,20 +10,8 @@ import (
 // visitsPerRound is how often each page is fetched in a round.
 const visitsPerRound = 6
 
-// runPages times every page of the browser app, to its last byte, on ten tags, likes and follows a user.
-func runPages(ctx context.Context, b *bench) error {
-	venn, err := b.serve(ctx)
-	if err != nil {
-		return err
-	}
-	s, err := venn.openStore(ctx)
-	if err != nil {
-		return err
-	}
-	defer s.Close()
-	if err := b.fillEverything(ctx, s); err != nil {
-		return err
-	}
+// measurePages times every page of the browser app, to its last byte.
+func (b *bench) measurePages(ctx context.Context, venn *server) error {
 	if err := venn.furnish(ctx); err != nil {
 		return err
 	}

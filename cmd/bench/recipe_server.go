@@ -38,7 +38,7 @@ func (c *recipeServerCmd) Run() error {
 		}
 		added, err := script.Run(c.Request.Context(), client, keys, args...).Int()
 		if err != nil {
-			c.String(http.StatusServiceUnavailable, err.Error())
+			c.JSON(http.StatusServiceUnavailable, gin.H{"error": err.Error()})
 			return
 		}
 		c.JSON(http.StatusOK, gin.H{"added": added})

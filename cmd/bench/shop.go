@@ -10,9 +10,6 @@ import (
 	"path/filepath"
 )
 
-// shopEdges is how many likes, and how many follows, a shop's user has on average.
-const shopEdges = 2
-
 // fillShop imports the population with a few likes and follows each, as an operator would.
 func (b *bench) fillShop(ctx context.Context, storeFlags ...string) error {
 	dir, err := os.MkdirTemp("", "venn-bench-")
@@ -48,6 +45,6 @@ func (b *bench) writeShop(dir string) error {
 		})
 	}
 	return errors.Join(b.writePopulation(filepath.Join(dir, "users.csv")),
-		writeEdges("likes.csv", "user,item", b.choices(1, b.itemCount(), shopEdges), itemID),
-		writeEdges("follows.csv", "follower,followed", b.choices(3, b.Users, shopEdges), user))
+		writeEdges("likes.csv", "user,item", b.choices(1, b.itemCount(), b.Edges), itemID),
+		writeEdges("follows.csv", "follower,followed", b.choices(3, b.Users, b.Edges), user))
 }

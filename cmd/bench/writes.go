@@ -2,11 +2,10 @@ package main
 
 import (
 	"bufio"
+	"bytes"
 	"context"
 	"fmt"
-	"io"
 	"net"
-	"net/http"
 	"net/url"
 	"sync/atomic"
 	"time"
@@ -61,7 +60,7 @@ func runWrites(ctx context.Context, b *bench) error {
 	return report("HTTP durable tag write, 50 clients", perSecond, results[0], results[1:]...)
 }
 
-// postTags writes requests by hand: http.Client would take a third of the CPU that the servers compete for.
+// postTags speaks HTTP by hand: http.Client would take a third of the CPU that the servers compete for.
 func (b *bench) postTags(ctx context.Context, app *server, firstUser, count int) error {
 	api, err := url.Parse(app.api)
 	if err != nil {
@@ -91,15 +90,11 @@ func (b *bench) postTags(ctx context.Context, app *server, firstUser, count int)
 	return group.Wait()
 }
 
+// readOK reads a reply whose body is a flat JSON object, as both apps' are.
 func readOK(replies *bufio.Reader) error {
-	response, err := http.ReadResponse(replies, nil)
-	if err != nil {
-		return err
+	reply, err := replies.ReadSlice('}')
+	if _, status, _ := bytes.Cut(reply, []byte("HTTP/1.1 ")); err == nil && !bytes.HasPrefix(status, []byte("200 ")) {
+		return fmt.Errorf("the app replied %q", reply)
 	}
-	defer response.Body.Close()
-	if response.StatusCode != http.StatusOK {
-		detail, _ := io.ReadAll(response.Body)
-		return fmt.Errorf("%s: %s", response.Status, detail)
-	}
-	return nil
+	return err
 }

@@ -117,12 +117,16 @@ func TestPowerLossAtEveryStep(t *testing.T) {
 	for _, everySecond := range []bool{false, true} {
 		r, fs := rand.New(rand.NewPCG(1, 1)), faultfs.New()
 		var acknowledged atomic.Int64
+		var turn sync.Mutex // the sync of each second calls the hook too
 		fs.SetHook(func(op faultfs.Op, name string) error {
+			turn.Lock()
+			defer turn.Unlock()
+			promised := acknowledged.Load()
 			for range 4 {
 				after := fs.AfterPowerLoss(r)
 				c, err := openCounter(journal.Options{FS: after, EverySecond: true})
-				if err != nil || !everySecond && int64(c.count) < acknowledged.Load() {
-					t.Fatalf("before %s %s: %d of %d records survived: %v", op, name, c.count, acknowledged.Load(), err)
+				if err != nil || !everySecond && int64(c.count) < promised {
+					t.Fatalf("before %s %s: %d of %d records survived: %v", op, name, c.count, promised, err)
 				}
 				// What follows the recovery must not be confused with what it dropped.
 				check(t, errors.Join(c.add(1), c.Close()))
