@@ -77,6 +77,9 @@ func TestUnknownNamesAreMistakes(t *testing.T) {
 }
 
 func TestThousandsOfTags(t *testing.T) {
+	if testing.Short() {
+		t.Skip("under the race detector, these scripts outlast the time limit on a call")
+	}
 	eachShop(t, func(t *testing.T, sh *shop) {
 		tags := numbered("t", segment.MaxTags-1)
 		expect.Must(sh.store.Apply(t.Context(), store.Tags, []store.Change{{Subject: "a", Add: tags}}))
