@@ -31,7 +31,7 @@ func newAPI(router *gin.Engine, group *gin.RouterGroup) huma.API {
 	config.Security = []map[string][]string{{"token": {}}}
 	// What curl sends with -d, unless told otherwise.
 	config.Formats = map[string]huma.Format{
-		"application/json": huma.DefaultJSONFormat, "json": huma.DefaultJSONFormat,
+		jsonType: huma.DefaultJSONFormat, "json": huma.DefaultJSONFormat,
 		"application/x-www-form-urlencoded": huma.DefaultJSONFormat,
 	}
 	return humagin.NewWithGroup(router, group, config)

@@ -43,7 +43,7 @@ func (s *Server) importRoutes() {
 		"multipart/form-data":      {Schema: &huma.Schema{Type: huma.TypeObject, Properties: map[string]*huma.Schema{"file": {Type: huma.TypeArray, Items: file}}}},
 	}}
 	op.Responses = map[string]*huma.Response{"200": {Description: "The report, or the preview", Content: map[string]*huma.MediaType{
-		"application/json": {Schema: &huma.Schema{OneOf: []*huma.Schema{schemaOf[venn.ImportReport](r), schemaOf[venn.ImportPreview](r)}}},
+		jsonType: {Schema: &huma.Schema{OneOf: []*huma.Schema{schemaOf[venn.ImportReport](r), schemaOf[venn.ImportPreview](r)}}},
 	}}}
 	r.handleStream(op, s.postImport)
 }

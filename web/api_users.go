@@ -3,6 +3,9 @@ package web
 import (
 	"context"
 
+	"github.com/danielgtaylor/huma/v2"
+	"github.com/gin-gonic/gin"
+
 	"github.com/vennkit/venn"
 	"github.com/vennkit/venn/tagging"
 )
@@ -15,7 +18,8 @@ func (s *Server) userRoutes() {
 	handleEmpty(r, "DELETE /users/{id}", "Delete a user with all tags, likes, follows and open entries", s.deleteUser)
 	handle(r, "POST /users/{id}/merge", "Merge a user into another", s.mergeUser)
 	handle(r, "GET /users/{id}/tags", "List a user's tags", s.listUserTags)
-	handle(r, "POST /users/{id}/tags", "Add and remove a user's tags", s.updateUserTags)
+	handleDirect(r, "POST /users/{id}/tags", "Add and remove a user's tags", s.updateUserTags,
+		&huma.Param{Name: "id", In: "path", Required: true, Description: "The user's id", Schema: &huma.Schema{Type: huma.TypeString}})
 	handle(r, "GET /users/{id}/common/{other}", "List the tags two users share", s.listCommonTags)
 }
 
@@ -92,11 +96,8 @@ type tagChanges struct {
 	Remove []string `json:"remove,omitempty"`
 }
 
-func (s *Server) updateUserTags(ctx context.Context, in *struct {
-	UserParam
-	Body tagChanges
-}) (tagging.Changed, error) {
-	return s.app.Tags.Update(ctx, in.User, in.Body.Add, in.Body.Remove)
+func (s *Server) updateUserTags(c *gin.Context, body tagChanges) (tagging.Changed, error) {
+	return s.app.Tags.Update(c.Request.Context(), c.Param("id"), body.Add, body.Remove)
 }
 
 func (s *Server) listCommonTags(ctx context.Context, in *pairPage) (venn.List[string], error) {

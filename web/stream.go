@@ -15,11 +15,16 @@ import (
 
 var ginPath = strings.NewReplacer("{", ":", "}", "")
 
-// handleStream registers a plain Gin route, for a body that is not one JSON value, and describes it.
+// handleStream registers a route whose request or reply is not one JSON value.
 func (r routes) handleStream(op huma.Operation, handlers ...gin.HandlerFunc) {
+	r.handlePlain(op, append([]gin.HandlerFunc{r.admitTransfer}, handlers...)...)
+}
+
+// handlePlain registers a plain Gin route, and describes it.
+func (r routes) handlePlain(op huma.Operation, handlers ...gin.HandlerFunc) {
 	op.Responses["default"] = &huma.Response{Description: "Error", Content: map[string]*huma.MediaType{problemType: {Schema: schemaOf[Problem](r)}}}
 	r.api.OpenAPI().AddOperation(&op)
-	r.apiGroup.Group("", r.admitTransfer).Handle(op.Method, ginPath.Replace(op.Path), handlers...)
+	r.apiGroup.Handle(op.Method, ginPath.Replace(op.Path), handlers...)
 }
 
 func schemaOf[T any](r routes) *huma.Schema {
