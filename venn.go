@@ -49,7 +49,7 @@ type Options struct {
 	Partitions int
 	// MustExist makes Open fail rather than create a store.
 	MustExist bool
-	// Exclusive makes Open fail at once if another process owns Dir.
+	// Exclusive is for a server. Open fails at once if another process owns Dir, and bulk writes go in short steps.
 	Exclusive bool
 	// AcceptLoss opens a store on a cluster that has lost partitions, which are then taken to be empty.
 	AcceptLoss bool
@@ -97,7 +97,7 @@ func Open(ctx context.Context, opts Options) (*App, error) {
 
 func (a *App) connect(ctx context.Context, opts Options) (err error) {
 	where := store.Options{URL: opts.RedisURL, Prefix: opts.Prefix, Partitions: opts.Partitions, MustExist: opts.MustExist, Logger: a.logger}
-	where.Restoring, where.AcceptLoss = opts.restoring, opts.AcceptLoss
+	where.Restoring, where.AcceptLoss, where.Serving = opts.restoring, opts.AcceptLoss, opts.Exclusive
 	if opts.RedisURL == "" {
 		if a.dir, err = reachDataDir(ctx, opts, &where); err != nil {
 			return err

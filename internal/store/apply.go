@@ -9,12 +9,14 @@ import (
 // callsPerPartition lets one call be prepared and run while another waits for the disk.
 const callsPerPartition = 3
 
-// callWeight bounds the subjects and edges of one script call, so that it holds a server for
-// milliseconds. Redis takes longer over each, and most where every target has a standing to keep.
+// callWeight bounds the subjects and edges of one script call, which every other client
+// waits for. Edges cost most where each target has a standing to keep.
 func (s *Store) callWeight(rel *Relation) int {
 	switch {
-	case s.bundled:
+	case s.alone:
 		return 8000
+	case rel.Targets == "" && s.bundled:
+		return 1500 // its clients expect replies within a few milliseconds
 	case rel.Targets == "":
 		return 3000
 	}

@@ -23,6 +23,8 @@ type Options struct {
 	URL string
 	// Dial reaches the bundled engine in this process, which then has no other user.
 	Dial func(ctx context.Context, network, addr string) (net.Conn, error)
+	// Serving says that requests from others will come through this process, so bulk work must leave room for them.
+	Serving bool
 	// Prefix starts every key; the default is "venn".
 	Prefix string
 	// Partitions is fixed when the store is created. Zero takes the stored number or the backend's default.
@@ -43,6 +45,7 @@ type Store struct {
 	Logger *slog.Logger
 
 	bundled  bool     // the server is the bundled engine, in this process or another
+	alone    bool     // nobody else waits for the engine
 	lanes    sync.Map // laneID → *lane
 	handlers map[string]intentHandler
 	gate     atomic.Pointer[unfitError] // set by Watch
@@ -54,7 +57,7 @@ func Open(ctx context.Context, opts Options) (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Store{Client: client, Logger: opts.Logger, bundled: bundled, handlers: map[string]intentHandler{}}
+	s := &Store{Client: client, Logger: opts.Logger, bundled: bundled, alone: opts.Dial != nil && !opts.Serving, handlers: map[string]intentHandler{}}
 	client.AddHook(outageHook{&s.gate})
 	if s.Logger == nil {
 		s.Logger = slog.Default()
