@@ -1,7 +1,5 @@
 package command
 
-import "github.com/vennkit/venn/internal/engine/resp"
-
 const (
 	// A longer command has enough names to prefetch its own.
 	maxPrefetchedArgs = 12
@@ -21,13 +19,15 @@ func (s *Session) Prefetch(pipeline [][][]byte) {
 		if err != nil || len(args) > maxPrefetchedArgs {
 			break
 		}
+		var ownKeys, rest [][]byte
 		if cmd.has(onSet) {
-			keys, members = append(keys, args[1]), append(members, args[2:]...)
-		} else if n, ok := scriptKeyCount(cmd, args); ok {
-			keys, members = append(keys, args[3:3+n]...), append(members, args[3+n:]...)
-		} else {
+			ownKeys, rest = args[1:2], args[2:]
+		} else if cmd.keys != scriptKeys {
+			break
+		} else if ownKeys, rest, err = scriptArguments(args); err != nil {
 			break
 		}
+		keys, members = append(keys, ownKeys...), append(members, rest...)
 	}
 	if len(keys) > 1 {
 		s.lock()
@@ -37,12 +37,4 @@ func (s *Session) Prefetch(pipeline [][][]byte) {
 	clear(keys)
 	clear(members)
 	s.upcoming.keys, s.upcoming.members = keys, members
-}
-
-func scriptKeyCount(cmd *command, args [][]byte) (int64, bool) {
-	if cmd.keys != scriptKeys {
-		return 0, false
-	}
-	n, ok := resp.ParseInt(args[2])
-	return n, ok && n >= 0 && n <= int64(len(args)-3)
 }

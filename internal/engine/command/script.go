@@ -59,7 +59,7 @@ func (h *scriptHost) admitWrite(cmd *command) error {
 func (h *scriptHost) SetRepl(logged bool) { h.call.db.Scratch = !logged }
 
 func eval(c *call) error {
-	keys, args, err := c.scriptArguments()
+	keys, args, err := scriptArguments(c.args)
 	if err != nil {
 		return err
 	}
@@ -71,7 +71,7 @@ func eval(c *call) error {
 }
 
 func evalsha(c *call) error {
-	keys, args, err := c.scriptArguments()
+	keys, args, err := scriptArguments(c.args)
 	if err != nil {
 		return err
 	}
@@ -82,9 +82,9 @@ func evalsha(c *call) error {
 	return c.runScript(s, keys, args)
 }
 
-func (c *call) scriptArguments() (keys, args [][]byte, err error) {
-	n, err := parseInt(c.args[2])
-	rest := c.args[3:]
+func scriptArguments(command [][]byte) (keys, args [][]byte, err error) {
+	n, err := parseInt(command[2])
+	rest := command[3:]
 	switch {
 	case err != nil:
 		return nil, nil, err
