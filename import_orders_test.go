@@ -67,7 +67,7 @@ func TestScoresAsOfAnEarlierDayLeaveOutLaterOrders(t *testing.T) {
 	s.load("orders", options{}, january, february)
 	s.load("orders", options{AsOf: "2024-01-08"}, ordersHeader)
 	s.matches("rfm:*", "ann", "bo", "cy", "di")
-	s.matches("monetary:4 AND recency:4", "di")
+	s.matches("monetary:4 AND recency:5", "di")
 }
 
 func TestOrdersFollowTheirCustomer(t *testing.T) {
@@ -171,7 +171,7 @@ func TestDatesAndNumbersAreSettledByTheFilesOrRefused(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			s := newShop(t)
 			s.load("orders", c.opts, c.files...)
-			s.matches("(recency:3 OR recency:4) AND (monetary:3 OR monetary:4)", c.best)
+			s.matches("recency:5 AND (monetary:3 OR monetary:4)", c.best)
 		})
 	}
 	s := newShop(t)
@@ -196,4 +196,87 @@ func TestACancelledColumnMaySayYesOrNo(t *testing.T) {
 	s := newShop(t)
 	s.load("orders", options{}, "customer,order,date,total,Cancelled\nann,1,2024-01-01,5,no\nbo,2,2024-01-01,5,yes\ncy,3,2024-01-01,5,2024-01-02\ndi,4,2024-01-01,5,\n")
 	s.matches("rfm:no-purchases", "bo", "cy")
+}
+
+func TestTheCurrencyHoldsAcrossImports(t *testing.T) {
+	const header = "customer,order,date,total,Currency\n"
+	eachShop(t, func(t *testing.T, s shop) {
+		s.load("orders", options{}, header+"ann,1,2024-01-01,$50,\n")
+		s.refuses("orders", options{}, `in "€" and the earlier ones in "$"`, header+"bo,2,2024-01-02,9 €,\n")
+		s.load("orders", options{}, header+"ann,2,2024-01-02,5,USD\n")
+		s.load("orders", options{}, header+"ann,3,2024-01-02,5,\n")
+		canadian := header + "bo,4,2024-01-02,$9,CAD\n"
+		s.refuses("orders", options{}, `in "CAD" and the earlier ones in "USD"`, canadian)
+		s.refuses("orders", options{DryRun: true}, "earlier ones", canadian)
+
+		expect.Must(0, s.DeleteUser(t.Context(), "ann"))
+		s.load("orders", options{}, canadian)
+	})
+}
+
+func TestCurrencySignsInAmountsMustAgree(t *testing.T) {
+	const file = "customer,order,date,total\nann,1,2024-01-01,£50\nann,2,2024-01-01,(5.00 GBP)\nbo,3,2024-01-01,¥900\n"
+	s := newShop(t)
+	s.refuses("orders", options{}, `line 4: the orders are in both "GBP" and "¥"`, file)
+	s.load("orders", options{Columns: map[string]string{"currency": "-"}}, file)
+}
+
+func TestACancellationLeavesLikesThatTheCustomerMade(t *testing.T) {
+	orders := func(status string, customers ...string) string {
+		file := "customer,order,item,date,amount,status\n"
+		for _, customer := range customers {
+			file += fmt.Sprintf("%[1]s,%[1]s,pot,2024-01-01,5,%s\n", customer, status)
+		}
+		return file
+	}
+	eachShop(t, func(t *testing.T, s shop) {
+		ctx := t.Context()
+		buyers := []string{"before", "after", "again", "file", "heir", "merged", "plain", "a@example.com", "b@example.com"}
+		for _, user := range []string{"before", "fan", "fan2", "b"} {
+			expect.Must(s.Recommend.Like(ctx, user, "pot"))
+		}
+		s.load("orders", options{}, orders("paid", buyers...))
+		expect.Must(s.Recommend.Like(ctx, "after", "pot"))
+		expect.Must(s.Recommend.Unlike(ctx, "again", "pot"))
+		expect.Must(s.Recommend.Like(ctx, "again", "pot"))
+		s.load("likes", options{}, "user,item\nfile,pot\n")
+		s.load("orders", options{}, orders("paid", buyers...))
+		expect.Must(0, s.MergeUser(ctx, "fan", "heir"))
+		expect.Must(0, s.MergeUser(ctx, "merged", "fan2"))
+		s.users("id,email\na,a@example.com\nb,b@example.com\n")
+		s.matches("liked(pot) AND NOT rfm:*")
+		s.matches("NOT liked(pot)")
+
+		s.load("orders", options{}, strings.Replace(orders("cancelled", buyers...), "merged,", "fan2,", 1))
+		s.matches("liked(pot)", "after", "again", "b", "before", "fan2", "file", "heir")
+		s.matches("NOT rfm:no-purchases")
+	})
+}
+
+func TestThoseWhoBoughtLastAreNotLost(t *testing.T) {
+	const header = "customer,order,date,total\n"
+	s := newShop(t)
+	s.load("orders", options{}, header+"ann,1,2024-03-01 09:00,5\n")
+	s.matches("rfm:new AND recency:5", "ann")
+	s.load("orders", options{}, header+"bo,2,2024-03-01 09:00,5\ncy,3,2024-03-01 17:00,5\ndi,4,2024-02-29 17:00,5\n")
+	s.matches("recency:5", "ann", "bo", "cy")
+	s.matches("recency:1", "di")
+}
+
+func TestAMergeScoresAsOfTheDayThatTheImportGave(t *testing.T) {
+	s := newShop(t)
+	s.load("orders", options{AsOf: "2024-01-31"}, january, february)
+	expect.Must(0, s.MergeUser(t.Context(), "bo", "cy"))
+	s.matches("rfm:*", "ann", "cy", "di")
+	s.matches("frequency:4", "cy")
+}
+
+func TestLowRatingsAreNotTakenForLikes(t *testing.T) {
+	const good, mixed = "user,item,rating\nann,pot,5\nbo,pot,3.5\ncy,pot,\n", "user,item,rating\nann,mug,5\nbo,mug,1\n"
+	s := newShop(t)
+	s.load("likes", options{}, good)
+	s.matches("liked(pot)", "ann", "bo", "cy")
+	s.refuses("likes", options{SkipBadRows: true}, "line 3: the ratings run from 1 to 5", mixed)
+	s.load("likes", options{Columns: map[string]string{"rating": "-"}}, mixed)
+	s.matches("liked(mug)", "ann", "bo")
 }

@@ -14,8 +14,9 @@ var mayImport = map[string][]string{
 	"internal/table":  {"internal/fault"},
 	"internal/store":  {"internal/fault"},
 	"internal/rank":   {"internal/fault", "internal/store"},
+	"internal/orders": {"internal/fault", "internal/store"},
 	"internal/backup": {"internal/fault", "internal/store"},
-	"tagging":         {"internal/fault", "internal/store", "internal/backup", "internal/rank"},
+	"tagging":         {"internal/fault", "internal/store", "internal/backup", "internal/rank", "internal/orders"},
 	"lottery":         {"internal/fault", "internal/store", "internal/backup"},
 	"social":          {"internal/fault", "internal/store", "internal/rank"},
 }

@@ -79,24 +79,30 @@ func (a *App) runMergeUser(ctx context.Context, merge userMerge) error {
 			return err
 		}
 	}
+	if err := a.orders.Copy(ctx, []string{merge.From}, []string{merge.Into}); err != nil {
+		return err
+	}
 	if err := a.store.CopyEdges(ctx, store.Users, merge.From, merge.Into); err != nil {
 		return err
 	}
 	steps := []func(ctx context.Context, from, into string) error{
 		a.mergeProfiles,
 		a.Lotteries.MergeUser,
-		a.orders.MergeUser,
 	}
 	for _, step := range steps {
 		if err := step(ctx, merge.From, merge.Into); err != nil {
 			return err
 		}
 	}
-	if err := a.runDeleteUser(ctx, merge.From); err != nil {
+	// The user who goes may be the one found under the address. That is put right
+	// before the deletion, since a merge is not resumed once its user is gone.
+	if err := a.Tags.DropProfile(ctx, merge.From); err != nil {
 		return err
 	}
-	// The deleted user may have been the one found under the address.
-	return a.mergeProfiles(ctx, merge.Into, merge.Into)
+	if err := a.mergeProfiles(ctx, merge.Into, merge.Into); err != nil {
+		return err
+	}
+	return a.runDeleteUser(ctx, merge.From)
 }
 
 func (a *App) mergeProfiles(ctx context.Context, from, into string) error {

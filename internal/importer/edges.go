@@ -3,9 +3,12 @@ package importer
 import (
 	"context"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
+	"github.com/vennkit/venn/internal/fault"
+	"github.com/vennkit/venn/internal/orders"
 	"github.com/vennkit/venn/internal/store"
 	"github.com/vennkit/venn/internal/table"
 )
@@ -17,22 +20,23 @@ func (l likeLoader) open(s *sheet) (func(table.Row) error, error) {
 	if l.opts.MinRating != 0 && ratingAt == noColumn {
 		return nil, s.refuse("--min-rating needs a column of ratings; name it with --rating-column")
 	}
-	if l.opts.MinRating == 0 && ratingAt != noColumn {
-		s.Notes = append(s.Notes, "every row is a like, whatever its rating; --min-rating keeps only the good ones")
-		s.drop("rating")
-	}
+	worst, best := math.Inf(1), math.Inf(-1)
 	return func(row table.Row) error {
 		user, item, err := s.pair(row, userAt, itemAt)
 		if err != nil {
 			return err
 		}
-		if l.opts.MinRating != 0 {
-			rating, _, err := s.number(row, ratingAt, table.DecimalPoint)
-			if err != nil {
-				return s.blame(ratingAt, err)
-			}
-			if rating < l.opts.MinRating {
-				return leftOut("rated below --min-rating")
+		rating, _, unrated := s.number(row, ratingAt, table.DecimalPoint)
+		switch {
+		case l.opts.MinRating != 0 && unrated != nil:
+			return s.blame(ratingAt, unrated)
+		case l.opts.MinRating != 0 && rating < l.opts.MinRating:
+			return leftOut("rated below --min-rating")
+		case l.opts.MinRating == 0 && unrated == nil:
+			// One star out of five is no like, and only the caller knows where liking starts.
+			if worst, best = min(worst, rating), max(best, rating); worst < best && worst <= best/2 {
+				return fault.Invalid("%s, line %d: the ratings run from %v to %v, so not every row is a like; give --min-rating, or --rating-column - to take them all",
+					s.Name, row.Line, worst, best)
 			}
 		}
 		l.subjects.add(user, record{values: []string{item}})
@@ -41,6 +45,10 @@ func (l likeLoader) open(s *sheet) (func(table.Row) error, error) {
 }
 
 func (l likeLoader) write(ctx context.Context) error {
+	noOrders, err := l.Orders.Empty(ctx)
+	if err != nil {
+		return err
+	}
 	return l.writeBatches(ctx, func(ctx context.Context, groups []group) error {
 		changes := additions(groups)
 		var users []*string
@@ -49,6 +57,15 @@ func (l likeLoader) write(ctx context.Context) error {
 		}
 		if err := l.toUsers(ctx, users); err != nil {
 			return err
+		}
+		if !noOrders && !l.opts.DryRun {
+			var likes []store.Pair
+			for _, change := range changes {
+				likes = append(likes, orders.Likes(change.Subject, change.Add)...)
+			}
+			if err := l.Orders.KeepLikes(ctx, likes); err != nil {
+				return err
+			}
 		}
 		outcome, err := l.link(ctx, store.Likes, changes)
 		l.count(func(report *Report) {

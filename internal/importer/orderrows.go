@@ -23,6 +23,8 @@ const (
 	maxAmount = 1e11
 	// required, as the fallback for a number, makes an empty cell an error.
 	required = -1.0
+
+	convertHint = "convert them to one currency, or give --currency-column - if the amounts already are"
 )
 
 // The words, as table.Key gives them, for no customer and for an order that never happened.
@@ -149,10 +151,10 @@ func (o *orderSheet) take(row table.Row) error {
 	if line.at, err = o.date(row); err != nil {
 		return err
 	}
-	if err := o.checkCurrency(row); err != nil {
+	if err := o.readMoney(row, &line); err != nil {
 		return err
 	}
-	if err := o.readMoney(row, &line); err != nil {
+	if err := o.checkCurrency(row); err != nil {
 		return err
 	}
 	if at := o.column("total"); continues && at != noColumn && row.Cells[at] == o.opening.Cells[at] {
@@ -180,15 +182,16 @@ func (o *orderSheet) take(row table.Row) error {
 
 // checkCurrency stops an import that would add pounds to yen. Skipping such rows would lose orders, so it is not a bad row.
 func (o *orderSheet) checkCurrency(row table.Row) error {
-	currency := o.text(row, o.column("currency"))
-	if o.loader.currency == "" {
-		o.loader.currency = strings.Clone(currency)
+	named := o.text(row, o.column("currency"))
+	if named == "" && o.loader.opts.Columns["currency"] != none {
+		named = table.Unit(o.text(row, o.column(o.money)))
 	}
-	if currency == "" || strings.EqualFold(currency, o.loader.currency) {
-		return nil
+	currency, same := o.loader.currency.Join(orders.Currency(named))
+	if !same {
+		return fault.Invalid("%s, line %d: the orders are in both %.20q and %.20q; %s", o.Name, row.Line, o.loader.currency, named, convertHint)
 	}
-	return fault.Invalid("%s, line %d: the orders are in both %.20q and %.20q; convert them to one currency, or give --currency-column - if the amounts already are",
-		o.Name, row.Line, o.loader.currency, currency)
+	o.loader.currency = currency
+	return nil
 }
 
 func flag(set bool) int64 {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/vennkit/venn/internal/fault"
 	"github.com/vennkit/venn/internal/orders"
 	"github.com/vennkit/venn/internal/store"
 	"github.com/vennkit/venn/tagging/recommend"
@@ -20,7 +21,8 @@ const (
 
 type orderLoader struct {
 	*scorer
-	currency string // the first that a row names
+	// currency is the one that the rows name.
+	currency orders.Currency
 	prefixes []string
 	items    map[string]*boughtItem
 }
@@ -33,6 +35,9 @@ type boughtItem struct {
 func (l *orderLoader) write(ctx context.Context) error {
 	l.report.Orders = &l.counts
 	return l.Store.WithLease(ctx, orders.Lease, func(ctx context.Context) error {
+		if err := l.keepCurrency(ctx); err != nil {
+			return err
+		}
 		if err := l.resolveAddresses(ctx); err != nil {
 			return err
 		}
@@ -44,6 +49,27 @@ func (l *orderLoader) write(ctx context.Context) error {
 		}
 		return l.score(ctx)
 	})
+}
+
+// keepCurrency refuses files in another currency than the history's, and otherwise records theirs.
+func (l *orderLoader) keepCurrency(ctx context.Context) error {
+	terms, err := l.Orders.Terms(ctx)
+	if err != nil {
+		return err
+	}
+	if empty, err := l.Orders.Empty(ctx); err != nil {
+		return err
+	} else if empty {
+		terms.Currency = ""
+	}
+	currency, same := terms.Currency.Join(l.currency)
+	if !same {
+		return fault.Invalid("these orders are in %.20q and the earlier ones in %.20q; %s", l.currency, terms.Currency, convertHint)
+	}
+	if l.opts.DryRun {
+		return nil
+	}
+	return l.Orders.SetCurrency(ctx, currency)
 }
 
 // writeItems adds what was bought to the catalog, leaving titles that it has already.
@@ -92,17 +118,15 @@ func (l *orderLoader) writeCustomers(ctx context.Context, groups []group) error 
 		accounts[owners[i]].Update(accounts[i])
 	}
 	var read, added int
-	likes := make([]store.Change, len(people))
-	var unlikes []store.Change
+	var likes, unlikes []store.Pair
 	for i, g := range groups {
 		later := l.account(g.records)
 		items, categories := accounts[i].CancelledBy(later)
 		read, added = read+len(later), added+accounts[i].Update(later)
-		likes[i] = store.Change{Subject: g.key, Add: l.describe(&people[i], g.records, accounts[i])}
+		likes = append(likes, orders.Likes(g.key, l.describe(&people[i], g.records, accounts[i]))...)
 		items, categories = accounts[i].NotBought(items, categories)
-		if people[i].alsoDisplace(categories); len(items) > 0 {
-			unlikes = append(unlikes, store.Change{Subject: g.key, Remove: items})
-		}
+		people[i].alsoDisplace(categories)
+		unlikes = append(unlikes, orders.Likes(g.key, items)...)
 	}
 	l.count(func(*Report) {
 		l.counts.Orders += read
@@ -119,14 +143,13 @@ func (l *orderLoader) writeCustomers(ctx context.Context, groups []group) error 
 		return err
 	}
 	// Before the accounts are saved, since afterwards a cancellation is no longer news.
-	if _, err := l.Store.Apply(ctx, store.Likes, unlikes); err != nil {
+	if err := l.Orders.TakeBackLikes(ctx, unlikes); err != nil {
 		return err
 	}
 	if err := l.Orders.Save(ctx, ids, accounts); err != nil {
 		return err
 	}
-	_, err = l.link(ctx, store.Likes, likes)
-	return err
+	return l.Orders.GiveLikes(ctx, likes)
 }
 
 // account turns a customer's rows into orders. Within a table rows add up; a

@@ -48,22 +48,41 @@ func (r *run) joinsCustomers(ctx context.Context, people []person) (bool, error)
 	return slices.ContainsFunc(customers, func(n int) bool { return n > 1 }), err
 }
 
+// expectJoin reports whether absorbing will join customers, and then records that first, so
+// that an import run again after an interruption scores them although it finds them joined.
+func (r *run) expectJoin(ctx context.Context, people []person) (bool, error) {
+	joins, err := r.joinsCustomers(ctx, people)
+	if err != nil || !joins || r.opts.DryRun {
+		return joins, err
+	}
+	return true, r.Orders.SetStale(ctx)
+}
+
 // rescore follows such a join, which leaves one customer with two sets of scores.
 // The tags it changes are not the files', so the report does not count them.
 func (r *run) rescore(ctx context.Context) error {
-	r.report.Notes = append(r.report.Notes, "users who both had orders are joined, so all customers are scored again as of the latest order")
+	r.report.Notes = append(r.report.Notes, "users who both had orders are joined, so all customers are scored again")
 	if r.opts.DryRun {
 		return nil
 	}
 	before := r.report
 	defer func() { r.report = before }()
-	return r.Store.WithLease(ctx, orders.Lease, r.newScorer().score)
+	return r.Store.WithLease(ctx, orders.Lease, r.scoreAgain)
 }
 
-// Rescore scores all customers again as of the latest order. The caller holds orders.Lease.
+// Rescore scores all customers again, as of the same day as the latest import of orders did. The caller holds orders.Lease.
 func (im *Importer) Rescore(ctx context.Context) error {
 	r := newRun("orders", Options{})
 	r.Importer = im
+	return r.scoreAgain(ctx)
+}
+
+func (r *run) scoreAgain(ctx context.Context) error {
+	terms, err := r.Orders.Terms(ctx)
+	if err != nil {
+		return err
+	}
+	r.opts.AsOf = terms.AsOf
 	return r.newScorer().score(ctx)
 }
 
@@ -107,7 +126,10 @@ func (s *scorer) score(ctx context.Context) error {
 	if s.opts.AsOf == "" && latest > 0 {
 		s.counts.AsOf = time.Unix(latest, 0).UTC().Format(time.DateOnly)
 	}
-	return nil
+	if s.opts.DryRun {
+		return nil
+	}
+	return s.Orders.SetScored(ctx, s.opts.AsOf)
 }
 
 // announceScores makes the tags known, so that a query may name a group that is empty today.

@@ -108,14 +108,19 @@ func (l *userLoader) write(ctx context.Context) error {
 			return err
 		}
 	}
+	terms, err := l.Orders.Terms(ctx)
+	if err != nil {
+		return err
+	}
 	var joinedCustomers atomic.Bool
-	err := l.writeBatches(ctx, func(ctx context.Context, groups []group) error {
+	joinedCustomers.Store(terms.Stale)
+	err = l.writeBatches(ctx, func(ctx context.Context, groups []group) error {
 		people := make([]person, len(groups))
 		for i, g := range groups {
 			people[i] = l.identify(g)
 			l.collectTags(&people[i], g.records)
 		}
-		if joins, err := l.joinsCustomers(ctx, people); err != nil {
+		if joins, err := l.expectJoin(ctx, people); err != nil {
 			return err
 		} else if joins {
 			joinedCustomers.Store(true)

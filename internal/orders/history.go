@@ -93,16 +93,20 @@ func (h *History) Each(ctx context.Context, wanted func(user string) bool, visit
 	return nil
 }
 
-// Copy gives each user of into the orders of the user at the same place in from.
+// Copy gives each user of into the orders of the user at the same place in from,
+// with the likes that they gave. Call it before the other likes are copied.
 func (h *History) Copy(ctx context.Context, from, into []string) error {
 	accounts, err := h.Accounts(ctx, slices.Concat(from, into))
 	if err != nil {
 		return err
 	}
-	var users []string
+	var users, givers, takers []string
 	var changed []Account
 	merged := map[string]Account{}
 	for i, user := range into {
+		if len(accounts[i])+len(accounts[len(from)+i]) > 0 {
+			givers, takers = append(givers, from[i]), append(takers, user)
+		}
 		if len(accounts[i]) == 0 {
 			continue
 		}
@@ -112,17 +116,28 @@ func (h *History) Copy(ctx context.Context, from, into []string) error {
 		}
 		merged[user].Update(accounts[i])
 	}
-	return h.Save(ctx, users, changed)
+	if err := h.Save(ctx, users, changed); err != nil {
+		return err
+	}
+	return h.copyLikes(ctx, givers, takers)
 }
 
-// Forget removes users' orders.
+// Forget removes users' orders, and the likes that only those gave.
 func (h *History) Forget(ctx context.Context, users []string) error {
+	accounts, err := h.Accounts(ctx, users)
+	if err != nil {
+		return err
+	}
+	var likes []store.Pair
+	for i, account := range accounts {
+		for _, order := range account {
+			likes = append(likes, Likes(users[i], order.items())...)
+		}
+	}
+	if err := h.TakeBackLikes(ctx, likes); err != nil {
+		return err
+	}
 	return h.store.Scatter(ctx, "HDEL", h.store.SplitKey(historyKey), users, nil)
-}
-
-// MergeUser is Copy for one user.
-func (h *History) MergeUser(ctx context.Context, from, into string) error {
-	return h.Copy(ctx, []string{from}, []string{into})
 }
 
 // DropUser is Forget for one user.

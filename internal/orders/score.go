@@ -5,6 +5,8 @@ import (
 	"strconv"
 )
 
+const secondsPerDay = 24 * 60 * 60
+
 // Standing sums up a customer's orders.
 type Standing struct {
 	// LastSeen is the time of the latest line, and LastOrder that of the latest purchase; 0 if there is none.
@@ -105,6 +107,10 @@ func (s Scale) Tags(standing Standing) []string {
 		return []string{noPurchases}
 	}
 	r, f, m := quintile(s.recency, standing.LastOrder), quintile(s.frequency, standing.Orders), quintile(s.monetary, standing.Spend)
+	// Nobody is more recent than those who bought in the last day of sales, however many they are.
+	if s.recency[len(s.recency)-1]-standing.LastOrder < secondsPerDay {
+		r = len(recencyTags) - 1
+	}
 	return []string{groups[r][(f+m+1)/2], recencyTags[r], frequencyTags[f], monetaryTags[m]}
 }
 

@@ -32,7 +32,7 @@ const maxNumber = 1e12
 // brackets. It also returns which decimal mark the cell shows that its file
 // uses; if that is Unsettled, the value is the one by the given mark.
 func Number(cell string, mark Reading) (float64, Reading, error) {
-	digits, negative := bareNumber(cell)
+	digits, _, negative := bareNumber(cell)
 	byPoint, pointFits := decimal(digits, '.', ',')
 	byComma, commaFits := decimal(digits, ',', '.')
 	value, shows := byPoint, Either
@@ -62,14 +62,20 @@ func Number(cell string, mark Reading) (float64, Reading, error) {
 	return value, shows, nil
 }
 
+// Unit returns the currency written beside a number, such as "£" or "EUR"; "" if there is none.
+func Unit(cell string) string {
+	_, unit, _ := bareNumber(cell)
+	return unit
+}
+
 var groupMarks = strings.NewReplacer(" ", "", "\u00a0", "", "\u202f", "", "'", "", "’", "")
 
-// bareNumber strips a number of its sign, its currency and its spaces.
-func bareNumber(cell string) (digits string, negative bool) {
+// bareNumber splits a number from its currency, its sign and its spaces.
+func bareNumber(cell string) (digits, unit string, negative bool) {
 	isDigitRune := func(r rune) bool { return '0' <= r && r <= '9' }
 	first, last := strings.IndexFunc(cell, isDigitRune), strings.LastIndexFunc(cell, isDigitRune)
 	if first < 0 {
-		return "", false
+		return "", "", false
 	}
 	if first > 0 && (cell[first-1] == '.' || cell[first-1] == ',') && !strings.ContainsFunc(cell[:first], unicode.IsLetter) {
 		first--
@@ -78,18 +84,21 @@ func bareNumber(cell string) (digits string, negative bool) {
 	if len(digits) < len(cell) {
 		around := cell[:first] + cell[last+1:]
 		negative = strings.ContainsAny(around, "-−(")
-		unit := strings.TrimFunc(around, func(r rune) bool {
-			return unicode.IsSpace(r) || unicode.Is(unicode.Sc, r) || strings.ContainsRune("-−+()'.", r)
-		})
+		isPadding := func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune("-−+()'.", r) }
+		unit = strings.TrimFunc(around, isPadding)
+		code := strings.TrimFunc(unit, func(r rune) bool { return isPadding(r) || unicode.Is(unicode.Sc, r) })
 		// A currency's code is short; "k", "%" and words change the meaning.
-		if unit != "" && (len(unit) > 3 || strings.ContainsFunc(unit, func(r rune) bool { return !unicode.IsLetter(r) }) || len(unit) == 1 && unit != "R") {
-			return "", false
+		if code != "" && (len(code) > 3 || strings.ContainsFunc(code, func(r rune) bool { return !unicode.IsLetter(r) }) || len(code) == 1 && code != "R") {
+			return "", "", false
+		}
+		if len(code) == 3 { // as in $5 USD
+			unit = code
 		}
 	}
 	if strings.ContainsAny(digits, " '\u00a0\u202f’") {
 		digits = groupMarks.Replace(digits)
 	}
-	return digits, negative
+	return digits, unit, negative
 }
 
 // decimal reads digits with the given decimal mark and mark between thousands.

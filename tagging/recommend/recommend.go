@@ -9,6 +9,7 @@ package recommend
 import (
 	"context"
 
+	"github.com/vennkit/venn/internal/orders"
 	"github.com/vennkit/venn/internal/rank"
 	"github.com/vennkit/venn/internal/store"
 )
@@ -87,6 +88,11 @@ func (s *Service) link(ctx context.Context, rel *store.Relation, likes ...Like) 
 	pairs := make([]store.Pair, len(likes))
 	for i, like := range likes {
 		if pairs[i], err = store.CleanPair(like.User, like.Item); err != nil {
+			return 0, err
+		}
+	}
+	if rel == store.Likes {
+		if err := orders.NewHistory(s.store).KeepLikes(ctx, pairs); err != nil {
 			return 0, err
 		}
 	}
