@@ -9,10 +9,6 @@ import (
 	"github.com/vennkit/venn/internal/store"
 )
 
-// listKeys grow with the entrants, and stop changing when a lottery closes. The
-// rest grow only with the prizes, so they can be read in one step, even during a draw.
-var listKeys = []string{entrantsKey, ticketsKey, frozenKey}
-
 // Keeper has a backup copy each lottery as it was at one moment.
 func (s *Service) Keeper() backup.Keeper {
 	claims := func(key store.Key) bool {
@@ -32,32 +28,33 @@ func (s *Service) Keeper() backup.Keeper {
 	}}
 }
 
-// copyLottery starts again if the lottery moved towards closing, or got other voucher codes, meanwhile.
+// copyLottery starts again if the lottery moved to another phase, was dealt further or got other voucher codes
+// meanwhile. Draws and forfeits cannot keep it from finishing: their records are read in one step with the head.
 func (s *Service) copyLottery(ctx context.Context, w *backup.Writer, id string) error {
-	lists := s.keys(id, listKeys...)
-	hashes := slices.DeleteFunc(s.keys(id, allKeys...), func(key string) bool { return slices.Contains(lists, key) })
 	for {
 		before, err := s.loadAll(ctx, []string{id})
 		if err != nil || len(before) == 0 {
 			return err
 		}
 		vouchers := s.voucherKeys(id, before[0].terms.Prizes)
-		if err := w.Keys(ctx, lists...); err != nil {
+		if err := w.Together(ctx, s.keys(id, headKey, drawsKey, forfeitsKey)...); err != nil {
 			return err
 		}
-		if err := w.Together(ctx, hashes, vouchers); err != nil {
+		// The unused codes come last, so that one which a later forfeit hands out is not copied twice.
+		bulk := append(s.keys(id, entrantsKey, ticketsKey, mergedKey, frozenKey, slotsKey, givenKey), vouchers...)
+		if err := w.Keys(ctx, bulk...); err != nil {
 			return err
 		}
 		after, err := s.loadAll(ctx, []string{id})
-		if err != nil || len(after) > 0 && sameLists(before[0], after[0]) && slices.Equal(vouchers, s.voucherKeys(id, after[0].terms.Prizes)) {
+		if err != nil || len(after) > 0 && samePhase(before[0], after[0]) && slices.Equal(vouchers, s.voucherKeys(id, after[0].terms.Prizes)) {
 			return err
 		}
-		if err := w.Discard(slices.Concat(lists, hashes, vouchers)...); err != nil {
+		if err := w.Discard(append(s.keys(id, allKeys...), vouchers...)...); err != nil {
 			return err
 		}
 	}
 }
 
-func sameLists(a, b *head) bool {
-	return a.SeedHash == b.SeedHash && a.ClosedAt == b.ClosedAt && a.Commitment == b.Commitment
+func samePhase(a, b *head) bool {
+	return a.SeedHash == b.SeedHash && a.Phase == b.Phase && (a.Phase != phaseDealing || a.Revision == b.Revision)
 }

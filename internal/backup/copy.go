@@ -31,29 +31,20 @@ func (w *Writer) Keys(ctx context.Context, keys ...string) error {
 	return nil
 }
 
-// Together copies global keys of one hash tag as they are at one moment. They must be of bounded size.
-func (w *Writer) Together(ctx context.Context, hashes, sets []string) error {
+// Together copies small global hashes of one hash tag as they are at one moment.
+func (w *Writer) Together(ctx context.Context, hashes ...string) error {
 	pipe := w.store.Client.TxPipeline()
-	keys := slices.Concat(hashes, sets)
-	cmds := make([]*redis.Cmd, len(keys))
-	for i, key := range keys {
-		if i < len(hashes) {
-			cmds[i] = pipe.Do(ctx, "HGETALL", key)
-		} else {
-			cmds[i] = pipe.Do(ctx, "SMEMBERS", key)
-		}
+	cmds := make([]*redis.Cmd, len(hashes))
+	for i, key := range hashes {
+		cmds[i] = pipe.Do(ctx, "HGETALL", key)
 	}
 	if _, err := pipe.Exec(ctx); err != nil {
 		return err
 	}
-	for i, key := range keys {
-		r := record{Kind: globalKind, Name: w.store.Parse(key).Name, Type: setType}
-		if i < len(hashes) {
-			r.Type = hashType
-		}
+	for i, key := range hashes {
 		items, err := cmds[i].StringSlice()
 		if err == nil {
-			err = w.addItems(r, items)
+			err = w.addItems(record{Kind: globalKind, Name: w.store.Parse(key).Name, Type: hashType}, items)
 		}
 		if err != nil {
 			return err
@@ -88,13 +79,13 @@ func (w *Writer) copyKeys(ctx context.Context, r record, keys ...string) error {
 
 func (w *Writer) copyKey(ctx context.Context, r record, key string) error {
 	client := w.store.Client
-	scan := client.SScan
+	scan, count := client.SScan, int64(batchSize)
 	switch {
 	case r.Type == noType:
 		return nil
 	case r.Type == setType:
 	case r.Type == hashType:
-		scan = client.HScan
+		scan, count = client.HScan, fewestFields
 	case r.Type == zsetType:
 		scan = client.ZScan
 	case r.Type == stringType && r.Kind == globalKind:
@@ -110,16 +101,30 @@ func (w *Writer) copyKey(ctx context.Context, r record, key string) error {
 		return fault.Conflict("cannot back up the key %q: this build knows no such key of type %s", key, r.Type)
 	}
 	for cursor, more := uint64(0), true; more; more = cursor != 0 {
-		items, next, err := scan(ctx, key, cursor, "", batchSize).Result()
+		items, next, err := scan(ctx, key, cursor, "", count).Result()
 		if err == nil {
 			err = w.addItems(r, items)
 		}
 		if err != nil {
 			return err
 		}
-		cursor = next
+		if cursor = next; r.Type == hashType {
+			count = fieldsToAsk(items)
+		}
 	}
 	return nil
+}
+
+// A hash's values can be of any size, so it is read in batches of about hashBatchBytes.
+const (
+	hashBatchBytes = 512 << 10
+	fewestFields   = 4
+)
+
+// fieldsToAsk sizes a hash's next batch by the fields and values of its last.
+func fieldsToAsk(last []string) int64 {
+	fit := len(last) / 2 * hashBatchBytes / (record{Members: last}.size() + 1)
+	return int64(min(max(fit, fewestFields), batchSize))
 }
 
 // addItems takes a set's members, or else members and values in turn.
