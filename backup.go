@@ -18,7 +18,7 @@ type BackupSummary = backup.Summary
 // backend. The store may be in use: the backup has every write that finished
 // before it began. Merges and tag renames wait until it is done.
 func (a *App) Backup(ctx context.Context, out io.Writer) (BackupSummary, error) {
-	return backup.Write(ctx, a.store, out, a.Lotteries.Keeper(), a.Jobs.Keeper())
+	return backup.Write(ctx, a.store, out, a.Tags.Keeper(), a.Lotteries.Keeper(), a.Jobs.Keeper())
 }
 
 // Restore fills a new or empty store from a backup. If in can seek, a damaged

@@ -8,6 +8,7 @@ import (
 	"math/rand/v2"
 	"slices"
 	"strconv"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -18,6 +19,7 @@ import (
 	"github.com/vennkit/venn/internal/fault"
 	"github.com/vennkit/venn/internal/storetest"
 	"github.com/vennkit/venn/lottery"
+	"github.com/vennkit/venn/tagging"
 	"github.com/vennkit/venn/tagging/segment"
 )
 
@@ -169,4 +171,37 @@ func wantWholeLotteries(t *testing.T, source, restored *venn.App) {
 		expect.Equal(t, codes, numbered("code", 10))
 		expect.Must(expect.Must(restored.Lotteries.Receipt(ctx, id)).Verify(lottery.Published{Commitment: expect.Must(source.Lotteries.Get(ctx, id)).Commitment}))
 	}
+}
+
+// interruptedFile is a backup's file that calls midway once, at the first block after the header.
+type interruptedFile struct {
+	bytes.Buffer
+	midway func()
+}
+
+func (f *interruptedFile) Write(data []byte) (int, error) {
+	if f.Len() > 0 && f.midway != nil {
+		f.midway()
+		f.midway = nil
+	}
+	return f.Buffer.Write(data)
+}
+
+func TestAnAddressStaysUnsubscribedWhenItsUserIsDeletedDuringABackup(t *testing.T) {
+	ctx, app := t.Context(), openApp(t, storetest.On(t, "engine", 1))
+	// Names are copied before tags, and these fill a block.
+	users := numbered("u", 5000)
+	profiles := make([]tagging.Profile, len(users))
+	for i, user := range users {
+		profiles[i] = tagging.Profile{ID: user, Name: strings.Repeat("n", tagging.MaxNameBytes)}
+	}
+	expect.Must(app.Tags.UpdateUsers(ctx, "tea", users, nil))
+	expect.OK(app.Tags.FillProfiles(ctx, profiles))
+	expect.Must(app.Tags.Update(ctx, "kim@example.com", []string{tagging.Unsubscribed}, nil))
+
+	file := &interruptedFile{midway: func() { expect.OK(app.DeleteUser(ctx, "kim@example.com")) }}
+	expect.Must(app.Backup(ctx, file))
+	target := storetest.On(t, "engine", 1)
+	expect.Must(venn.Restore(ctx, optionsFor(target), file))
+	expect.Equal(t, expect.Must(openApp(t, target).Tags.UnsubscribedAddresses(ctx)), map[string]bool{"kim@example.com": true})
 }

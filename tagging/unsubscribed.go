@@ -3,6 +3,7 @@ package tagging
 import (
 	"context"
 
+	"github.com/vennkit/venn/internal/backup"
 	"github.com/vennkit/venn/internal/store"
 )
 
@@ -14,6 +15,15 @@ const Unsubscribed = "unsubscribed"
 // tag when the profile was changed or dropped. With the addresses of the tag's
 // holders it makes up all that unsubscribed, so tagging itself costs nothing extra.
 const suppressedKey = "suppressed"
+
+// Keeper has a backup copy the unsubscribed addresses after the tags, even if there were none when it
+// listed the keys: deleting a user meanwhile moves an address from the one to the other.
+func (s *Service) Keeper() backup.Keeper {
+	return backup.Keeper{
+		Claims: func(key store.Key) bool { return key.Placement == store.SplitKey && key.Name == suppressedKey },
+		Copy:   func(ctx context.Context, w *backup.Writer) error { return w.Split(ctx, suppressedKey) },
+	}
+}
 
 // UnsubscribedAddresses returns every address that must not be mailed.
 func (s *Service) UnsubscribedAddresses(ctx context.Context) (map[string]bool, error) {
@@ -58,7 +68,7 @@ func (s *Service) addressesOf(ctx context.Context, users []string) ([]string, er
 }
 
 func (s *Service) suppressAddressesOf(ctx context.Context, users []string) error {
-	holds, err := s.store.Holds(ctx, func(p int) string { return s.store.Reverse(store.Tags, p, Unsubscribed) }, users)
+	holds, err := s.store.Holds(ctx, s.store.ReverseOf(store.Tags, Unsubscribed), users)
 	if err != nil {
 		return err
 	}

@@ -15,7 +15,7 @@ import (
 // batchSize bounds the members of one record, and the targets of one subject in it.
 const batchSize = 5000
 
-// A Keeper copies keys that are right only if they are copied together, such as a lottery's.
+// A Keeper copies, after all the rest, keys that are right only if they are copied together or late, such as a lottery's.
 type Keeper struct {
 	// Claims reports whether a split or global key is left to Copy.
 	Claims func(store.Key) bool
@@ -99,13 +99,12 @@ func (w *Writer) add(r record) error {
 
 // listing names the keys that are neither rosters nor relations.
 type listing struct {
-	splits  map[string]string // name → its key in one partition
+	splits  map[string]bool // by name
 	singles map[store.Key]bool
 }
 
 // copyUnclaimed goes in an order that makes a change in between harmless: an address
-// before the tag that unsubscribes it, that before the addresses which outlive
-// their users, and a saved query before the catalog of the tags it names.
+// before the tag that unsubscribes it, and a saved query before the catalog of the tags it names.
 func (w *Writer) copyUnclaimed(ctx context.Context) error {
 	if err := w.copyRosters(ctx, rosterKind); err != nil {
 		return err
@@ -114,22 +113,10 @@ func (w *Writer) copyUnclaimed(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	var later []string
-	for _, name := range slices.Sorted(maps.Keys(found.splits)) {
-		keyType, err := w.store.Client.Type(ctx, found.splits[name]).Result()
-		if err == nil && keyType == hashType {
-			err = w.Split(ctx, name)
-		} else {
-			later = append(later, name)
-		}
-		if err != nil {
-			return err
-		}
-	}
-	if err := w.store.EachKey(ctx, func(keys []store.Key) error { return w.copyEdges(ctx, keys) }); err != nil {
+	if err := w.Split(ctx, slices.Sorted(maps.Keys(found.splits))...); err != nil {
 		return err
 	}
-	if err := w.Split(ctx, later...); err != nil {
+	if err := w.store.EachKey(ctx, func(keys []store.Key) error { return w.copyEdges(ctx, keys) }); err != nil {
 		return err
 	}
 	for key := range found.singles {
@@ -144,7 +131,7 @@ func (w *Writer) copyUnclaimed(ctx context.Context) error {
 }
 
 func (w *Writer) list(ctx context.Context) (listing, error) {
-	found := listing{map[string]string{}, map[store.Key]bool{}}
+	found := listing{map[string]bool{}, map[store.Key]bool{}}
 	return found, w.store.EachKey(ctx, func(keys []store.Key) error {
 		for _, key := range keys {
 			switch key.Placement {
@@ -152,7 +139,7 @@ func (w *Writer) list(ctx context.Context) (listing, error) {
 			case store.ReverseKey, store.StandingsKey, store.MarkerKey, store.TempKey: // a restore makes them afresh
 			case store.SplitKey:
 				if !w.claimed(key) {
-					found.splits[key.Name] = key.Full
+					found.splits[key.Name] = true
 				}
 			case store.GlobalKey:
 				if !w.claimed(key) && !w.store.IsStructure(key) && key.Full != w.store.IntentsKey() {
