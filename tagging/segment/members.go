@@ -3,7 +3,6 @@ package segment
 import (
 	"context"
 	"crypto/rand"
-	random "math/rand/v2"
 	"slices"
 
 	"github.com/vennkit/venn/internal/fault"
@@ -14,13 +13,15 @@ import (
 // sortedUpTo is the largest audience that is read whole for each page, and so listed in order.
 const sortedUpTo = 2000
 
-// A bookmark is a place in a large audience. A partition's share is frozen when paging reaches it, so
-// a reader who stops after one page has cost the backend one share, not a copy of everyone.
+// A bookmark is a place in a large audience. A partition's share is frozen when paging reaches it.
 type bookmark struct {
 	Total     int    `json:"t,omitempty"`
 	Partition int    `json:"p,omitempty"`
 	Frozen    string `json:"f,omitempty"`
 	Cursor    string `json:"i,omitempty"`
+	// Listed, in place of Frozen, names the set of the share's users that the first page had. Most
+	// readers stop there, and a copy of the share for each of them could fill the backend.
+	Listed string `json:"l,omitempty"`
 }
 
 // Users lists the users that a query matches: in order if there are a couple of thousand at most. A
@@ -77,33 +78,22 @@ func (e *evaluation) sortedPage(ctx context.Context, set plan.Set, page store.Pa
 
 func (e *evaluation) frozenPage(ctx context.Context, set plan.Set, at bookmark, limit int) (store.List[string], error) {
 	list := store.List[string]{Items: make([]string, 0, limit), Total: at.Total}
-	key := func(p int) string { return e.store.Temp(p, "page:"+at.Frozen) }
+	first := at == bookmark{Total: at.Total}
 	for len(list.Items) < limit && at.Partition < e.store.Partitions() {
-		if at.Frozen == "" {
-			at.Frozen = rand.Text()
-			frozen, err := e.runIn(ctx, at.Partition, request{Program: e.selection(set), into: key, life: temporaryLife})
-			if err != nil {
-				return list, err
-			}
-			if totalSize(frozen) == 0 {
-				at = bookmark{Total: at.Total, Partition: at.Partition + 1}
-				continue
-			}
-		}
-		part, err := e.store.PageOfSets(ctx, []string{key(at.Partition)}, store.Page{Limit: limit - len(list.Items), Cursor: at.Cursor})
+		part, err := e.pageOfShare(ctx, set, &at, limit-len(list.Items))
 		if err != nil {
 			return list, err
 		}
-		// Renewing after the read also proves that the set was there for it.
-		if alive, err := e.store.Client.Expire(ctx, key(at.Partition), temporaryLife).Result(); err != nil {
-			return list, err
-		} else if !alive {
-			return list, errCursorLapsed
-		}
-		if list.Items = append(list.Items, part.Items...); part.Next != nil {
-			at.Cursor = *part.Next
-		} else {
+		list.Items = append(list.Items, part.Items...)
+		switch {
+		case part.Next == nil:
 			at = bookmark{Total: at.Total, Partition: at.Partition + 1}
+		case first:
+			if err := e.keepOnly(ctx, part.Items, &at); err != nil {
+				return list, err
+			}
+		default:
+			at.Cursor = *part.Next
 		}
 	}
 	if at.Partition < e.store.Partitions() {
@@ -112,37 +102,49 @@ func (e *evaluation) frozenPage(ctx context.Context, set plan.Set, at bookmark, 
 	return list, nil
 }
 
-// Preview returns up to n random users that a query matches, with the number of all who do. It is for
-// looking at, and no fair draw: Redis favours some members.
-func (s *Service) Preview(ctx context.Context, text string, n int) (list store.List[string], err error) {
-	if n < 1 || n > store.MaxLimit {
-		return list, fault.Invalid("limit must be between 1 and %d", store.MaxLimit)
-	}
-	err = s.evaluate(ctx, func(e *evaluation) error {
-		set, err := e.resolve(ctx, text)
-		if err != nil {
-			return err
-		}
-		replies, err := e.run(ctx, request{Program: e.selection(set), draw: n})
-		list = mixDraws(replies, n)
-		return err
-	})
-	return list, err
+func (s *Service) pageKey(name string) keyFunc {
+	return func(p int) string { return s.store.Temp(p, "page:"+name) }
 }
 
-// mixDraws picks n of the partitions' draws, from each partition in proportion to its size.
-func mixDraws(replies []reply, n int) store.List[string] {
-	list := store.List[string]{Items: []string{}, Total: totalSize(replies)}
-	for left := list.Total; left > 0 && len(list.Items) < n; left-- {
-		p := 0
-		for ticket := random.Int64N(int64(left)); ticket >= replies[p].sizes[0]; p++ {
-			ticket -= replies[p].sizes[0]
+// pageOfShare reads on in a bookmark's partition, whose share it freezes if need be.
+func (e *evaluation) pageOfShare(ctx context.Context, set plan.Set, at *bookmark, limit int) (none store.List[string], err error) {
+	if at.Listed != "" {
+		if err := e.renewPage(ctx, at.Listed, at.Partition); err != nil {
+			return none, err
 		}
-		from := &replies[p]
-		i := random.IntN(len(from.drawn))
-		list.Items = append(list.Items, from.drawn[i])
-		from.drawn = slices.Delete(from.drawn, i, i+1)
-		from.sizes[0]--
+		listed := e.input(e.pageKey(at.Listed), slices.Repeat([]int{1}, e.store.Partitions()))
+		set, at.Listed = e.And(set, listed.Not()), ""
 	}
-	return list
+	if at.Frozen == "" {
+		at.Frozen = rand.Text()
+		frozen, err := e.runIn(ctx, at.Partition, request{Program: e.selection(set), into: e.pageKey(at.Frozen), life: temporaryLife})
+		if err != nil || totalSize(frozen) == 0 {
+			return none, err
+		}
+	}
+	part, err := e.store.PageOfSets(ctx, []string{e.pageKey(at.Frozen)(at.Partition)}, store.Page{Limit: limit, Cursor: at.Cursor})
+	if err != nil {
+		return none, err
+	}
+	// Renewing after the read also proves that the set was there for it.
+	return part, e.renewPage(ctx, at.Frozen, at.Partition)
+}
+
+func (s *Service) renewPage(ctx context.Context, name string, partition int) error {
+	alive, err := s.store.Client.Expire(ctx, s.pageKey(name)(partition), temporaryLife).Result()
+	if err == nil && !alive {
+		return errCursorLapsed
+	}
+	return err
+}
+
+// keepOnly replaces a bookmark's frozen share by the users listed from it.
+func (s *Service) keepOnly(ctx context.Context, listed []string, at *bookmark) error {
+	key, pipe := s.pageKey(at.Frozen)(at.Partition), s.store.Client.TxPipeline()
+	pipe.Unlink(ctx, key)
+	pipe.SAdd(ctx, key, store.Args(listed)...)
+	pipe.Expire(ctx, key, temporaryLife)
+	at.Listed, at.Frozen = at.Frozen, ""
+	_, err := pipe.Exec(ctx)
+	return err
 }

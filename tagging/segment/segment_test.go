@@ -154,6 +154,14 @@ func TestPagesGiveEachUserOnce(t *testing.T) {
 	})
 }
 
+func TestAFirstPageLeavesNoCopyOfTheAudience(t *testing.T) {
+	eachShop(t, func(t *testing.T, sh *shop) {
+		sh.tag("crowd", numbered("u", 2600)...)
+		first := expect.Must(sh.Users(t.Context(), "crowd", store.Page{Limit: 10}))
+		expect.Equal(t, expect.Must(sh.store.Size(t.Context(), sh.keys("tmp:page")...)), len(first.Items))
+	})
+}
+
 func TestPreview(t *testing.T) {
 	eachShop(t, func(t *testing.T, sh *shop) {
 		seen := map[string]bool{}
