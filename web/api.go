@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"net/http"
+	"net/url"
 	"strings"
 	"time"
 
@@ -34,7 +35,18 @@ func newAPI(router *gin.Engine, group *gin.RouterGroup) huma.API {
 		jsonType: huma.DefaultJSONFormat, "json": huma.DefaultJSONFormat,
 		"application/x-www-form-urlencoded": huma.DefaultJSONFormat,
 	}
+	group.Use(keepParams)
 	return humagin.NewWithGroup(router, group, config)
+}
+
+// keepParams stands guard over net/url, which drops in silence a parameter with a bare ; or %.
+// A filter or an option must never just vanish, so the first is taken as text and the second refused.
+func keepParams(c *gin.Context) {
+	query := &c.Request.URL.RawQuery
+	*query = strings.ReplaceAll(*query, ";", "%3B")
+	if _, err := url.PathUnescape(*query); err != nil {
+		refuse(c, http.StatusBadRequest, "a % in the URL's parameters must be written as %25")
+	}
 }
 
 // routes registers the operations of one section of the API reference.

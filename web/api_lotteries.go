@@ -3,8 +3,6 @@ package web
 import (
 	"context"
 	"io"
-	"mime"
-	"net/http"
 
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/gin-gonic/gin"
@@ -62,22 +60,6 @@ func handleLotteryFile(r routes, op huma.Operation, mediaType, ending string, sc
 		id := c.Param("id")
 		r.sendFile(c, id+ending, mediaType, func(w io.Writer) error { return write(c.Request.Context(), w, id) })
 	})
-}
-
-// sendFile replies with what write writes, as a download.
-func (s *Server) sendFile(c *gin.Context, name, mediaType string, write func(io.Writer) error) {
-	c.Header("Content-Type", mediaType)
-	c.Header("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": name}))
-	err := write(c.Writer)
-	if err == nil {
-		return
-	}
-	problem := s.problemOf(err)
-	if c.Writer.Written() {
-		panic(http.ErrAbortHandler) // the reply gets no last chunk, so it cannot pass for a whole file
-	}
-	c.Header("Content-Disposition", "")
-	writeProblem(c, problem)
 }
 
 func (s *Server) listLotteries(ctx context.Context, in *PageParams) (venn.List[lottery.Lottery], error) {

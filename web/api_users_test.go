@@ -64,6 +64,16 @@ func TestNamesSurviveURLs(t *testing.T) {
 	}
 }
 
+func TestNoParameterIsDroppedForItsSpelling(t *testing.T) {
+	newSite(t).play([]step{
+		{"POST /imports/users?tag_separator=;", "user,tags\na,\"salt, sea;tea\"\nb,\"oil, olive\"\n", 200, ""},
+		{"GET /users/b/tags", "", 200, `{"items":["oil, olive"],"next":null,"total":1}`},
+		{"GET /tags?prefix=tea;", "", 200, `{"items":[],"next":null,"total":0}`},
+		{"GET /tags?prefix=50%", "", 400, "%25"},
+		{"GET /query/export?q=tea&mailing=true;format=ids", "", 400, "mailing"},
+	})
+}
+
 func TestBodyAsCurlSendsIt(t *testing.T) {
 	s := newSite(t)
 	request, _ := http.NewRequestWithContext(t.Context(), http.MethodPost, s.URL+"/api/v1/users/a/tags", strings.NewReader(`{"add":["tea"]}`))

@@ -1,7 +1,10 @@
 package web
 
 import (
+	"io"
 	"maps"
+	"mime"
+	"net/http"
 	"reflect"
 	"slices"
 	"strconv"
@@ -25,6 +28,22 @@ func (r routes) handlePlain(op huma.Operation, handlers ...gin.HandlerFunc) {
 	op.Responses["default"] = &huma.Response{Description: "Error", Content: map[string]*huma.MediaType{problemType: {Schema: schemaOf[Problem](r)}}}
 	r.api.OpenAPI().AddOperation(&op)
 	r.apiGroup.Handle(op.Method, ginPath.Replace(op.Path), handlers...)
+}
+
+// sendFile replies with what write writes, as a download.
+func (s *Server) sendFile(c *gin.Context, name, mediaType string, write func(io.Writer) error) {
+	c.Header("Content-Type", mediaType)
+	c.Header("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": name}))
+	err := write(c.Writer)
+	if err == nil {
+		return
+	}
+	problem := s.problemOf(err)
+	if c.Writer.Written() {
+		panic(http.ErrAbortHandler) // the reply gets no last chunk, so it cannot pass for a whole file
+	}
+	c.Header("Content-Disposition", "")
+	writeProblem(c, problem)
 }
 
 func schemaOf[T any](r routes) *huma.Schema {
