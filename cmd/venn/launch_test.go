@@ -9,6 +9,8 @@ import (
 	"os/exec"
 	"strings"
 	"testing"
+
+	"github.com/vennkit/venn/internal/redisproc"
 )
 
 const processToken = "token-for-process-tests"
@@ -25,6 +27,7 @@ func launch(t *testing.T, args ...string) *process {
 	t.Helper()
 	p := &process{token: processToken, client: &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: 16}}}
 	p.cmd = exec.CommandContext(t.Context(), "venn", append([]string{"serve", "--http", "127.0.0.1:0", "--resp", "127.0.0.1:0"}, args...)...)
+	redisproc.EndWithParent(p.cmd)
 	p.cmd.Dir, p.cmd.Env, p.cmd.Stderr = t.TempDir(), append(os.Environ(), "VENN_TOKEN="+processToken), &p.log
 	out, err := p.cmd.StdoutPipe()
 	if err == nil {

@@ -70,6 +70,7 @@ func Launch(port int, build func(dir string) *exec.Cmd) (*Server, error) {
 func (s *Server) run() error {
 	var output strings.Builder
 	s.Cmd.Stdout, s.Cmd.Stderr = &output, &output
+	EndWithParent(s.Cmd)
 	if err := s.Cmd.Start(); err != nil {
 		return err
 	}
