@@ -90,11 +90,7 @@ func cleanLists(rawAdd, rawRemove []string, clean func(string) (string, error)) 
 
 // TagsOf lists a user's tags. An unknown user is an error.
 func (s *Service) TagsOf(ctx context.Context, user string, page store.Page) (store.List[string], error) {
-	user, err := s.store.Find(ctx, store.Users, user)
-	if err != nil {
-		return store.List[string]{}, err
-	}
-	return s.store.PageOfSets(ctx, []string{s.store.Forward(store.Tags, user)}, page)
+	return s.store.PageOfTargets(ctx, store.Tags, user, page)
 }
 
 // UsersOf lists a tag's users. An unknown tag is an error.

@@ -24,16 +24,6 @@ type pairArgs struct {
 	Other string `arg:"" help:"The other user's id."`
 }
 
-// printListOf prints every page of a list about one user or item.
-func printListOf(ctx context.Context, id string, list func(context.Context, string, venn.Page) (venn.List[string], error)) error {
-	return printNames(func(page venn.Page) (venn.List[string], error) { return list(ctx, id, page) })
-}
-
-// printChanged prints whether a write changed anything, as the API does.
-func printChanged(changed bool, err error) error {
-	return printJSON(map[string]bool{"changed": changed}, err)
-}
-
 type followCmd struct{ pairArgs }
 
 func (c *followCmd) Run(ctx context.Context) error {

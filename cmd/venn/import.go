@@ -89,18 +89,28 @@ func (f importFileFlags) runFiles(ctx context.Context, command *kong.Context, op
 	}
 	var files venn.ImportFiles
 	defer files.Close()
-	for _, path := range f.Files {
-		open := files.Open
-		if path == "-" {
-			open = func(string) error { return files.Add("standard input", os.Stdin) }
-		}
-		if err := open(path); err != nil {
-			return err
-		}
+	if err := openInputs(&files, f.Files...); err != nil {
+		return err
 	}
 	return f.run(ctx, opts, func(opts venn.ImportOptions) (*venn.CheckedImport, error) {
 		return venn.CheckImport(ctx, command.Selected().Name, &files, opts)
 	})
+}
+
+// openInputs adds the files at some paths, where - is standard input.
+func openInputs(files *venn.ImportFiles, paths ...string) error {
+	for _, path := range paths {
+		var err error
+		if path == "-" {
+			err = files.Add("standard input", os.Stdin)
+		} else {
+			err = files.Open(path)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // personColumns are the flags for the columns that say who a row is about.

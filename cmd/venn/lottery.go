@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"maps"
-	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -97,22 +96,6 @@ func (c *lotteryTerms) readVouchers(path string) ([]string, error) {
 func namedColumns(columns map[string]string) map[string]string {
 	maps.DeleteFunc(columns, func(_, header string) bool { return header == "" })
 	return columns
-}
-
-// openInputs adds the files at some paths, where - is standard input.
-func openInputs(files *venn.ImportFiles, paths ...string) error {
-	for _, path := range paths {
-		var err error
-		if path == "-" {
-			err = files.Add("standard input", os.Stdin)
-		} else {
-			err = files.Open(path)
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 type lotteryCreateCmd struct{ lotteryTerms }

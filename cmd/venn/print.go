@@ -2,6 +2,7 @@ package main
 
 import (
 	"bufio"
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -27,11 +28,14 @@ func printList[T any](fetch func(venn.Page) (venn.List[T], error), line func(T) 
 	out := bufio.NewWriter(os.Stdout)
 	for page := (venn.Page{Limit: store.MaxLimit}); ; {
 		list, err := fetch(page)
+		if err != nil {
+			return errors.Join(err, out.Flush())
+		}
 		for _, item := range list.Items {
 			fmt.Fprintln(out, line(item))
 		}
-		if err != nil || list.Next == nil {
-			return errors.Join(err, out.Flush())
+		if list.Next == nil {
+			return out.Flush()
 		}
 		page.Cursor = *list.Next
 	}
@@ -40,4 +44,14 @@ func printList[T any](fetch func(venn.Page) (venn.List[T], error), line func(T) 
 // printNames is printList for ids and tags.
 func printNames(fetch func(venn.Page) (venn.List[string], error)) error {
 	return printList(fetch, func(name string) string { return name })
+}
+
+// printListOf prints every page of a list about one user, item or tag.
+func printListOf(ctx context.Context, id string, list func(context.Context, string, venn.Page) (venn.List[string], error)) error {
+	return printNames(func(page venn.Page) (venn.List[string], error) { return list(ctx, id, page) })
+}
+
+// printChanged prints whether a write changed anything, as the API does.
+func printChanged(changed bool, err error) error {
+	return printJSON(map[string]bool{"changed": changed}, err)
 }

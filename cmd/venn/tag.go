@@ -79,9 +79,7 @@ func (c *tagListCmd) Run(ctx context.Context) error {
 type tagUsersCmd struct{ tagArg }
 
 func (c *tagUsersCmd) Run(ctx context.Context) error {
-	return c.withStore(ctx, func(app *venn.App) error {
-		return printNames(func(page venn.Page) (venn.List[string], error) { return app.Tags.UsersOf(ctx, c.Tag, page) })
-	})
+	return c.withStore(ctx, func(app *venn.App) error { return printListOf(ctx, c.Tag, app.Tags.UsersOf) })
 }
 
 type tagCreateCmd struct{ tagArg }

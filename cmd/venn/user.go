@@ -55,15 +55,10 @@ func (c *userSetCmd) Run(ctx context.Context) error {
 type userTagsCmd struct{ userArg }
 
 func (c *userTagsCmd) Run(ctx context.Context) error {
-	return c.withStore(ctx, func(app *venn.App) error {
-		return printNames(func(page venn.Page) (venn.List[string], error) { return app.Tags.TagsOf(ctx, c.User, page) })
-	})
+	return c.withStore(ctx, func(app *venn.App) error { return printListOf(ctx, c.User, app.Tags.TagsOf) })
 }
 
-type userCommonCmd struct {
-	userArg
-	Other string `arg:"" help:"The other user's id."`
-}
+type userCommonCmd struct{ pairArgs }
 
 func (c *userCommonCmd) Run(ctx context.Context) error {
 	return c.withStore(ctx, func(app *venn.App) error {

@@ -46,7 +46,7 @@ func (p keyPattern) match(key string) (string, bool) {
 }
 
 // vennKey matches the keys of a Venn store under any prefix, which TAG:users would otherwise take in.
-var vennKey = regexp.MustCompile(`:\{\d+\}:(users$|tag:|user:|itemtag:|likers:|dismissers:|followers:|blockers:|blocked:|split:|own:|tmp:)`)
+var vennKey = regexp.MustCompile(`:\{\d+\}:(users$|tag:|user:|itemtag:|likers:|dismissers:|followers:|blockers:|blocked:|split:|tmp:)`)
 
 // adoption reads the plain recipe.
 type adoption struct {

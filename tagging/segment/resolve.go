@@ -166,14 +166,10 @@ func foldPrefix(raw string) string {
 	return prefix
 }
 
-func (e *evaluation) holders(tag string) keyFunc {
-	return func(p int) string { return e.store.Reverse(store.Tags, p, tag) }
-}
-
 func (e *evaluation) tag(tag string) plan.Set {
 	set, ok := e.tags[tag]
 	if !ok {
-		set = e.input(e.holders(tag), nil)
+		set = e.input(e.store.ReverseOf(store.Tags, tag), nil)
 		e.tags[tag] = set
 	}
 	return set
@@ -244,7 +240,7 @@ func (e *evaluation) untagged(ctx context.Context) (plan.Set, error) {
 	}
 	sets := make([]plan.Set, len(tags))
 	for i, tag := range tags {
-		sets[i] = e.input(e.holders(tag), nil)
+		sets[i] = e.input(e.store.ReverseOf(store.Tags, tag), nil)
 	}
 	return e.Or(sets...).Not(), nil
 }

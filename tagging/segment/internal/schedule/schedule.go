@@ -32,20 +32,11 @@ type Schedule struct {
 	zone     *time.Location
 }
 
-// Zone returns the time zone with an IANA name.
-func Zone(name string) (*time.Location, error) {
-	zone, err := time.LoadLocation(name)
-	if err != nil || name == "Local" { // which would differ between processes
-		return nil, fault.Invalid("there is no time zone %.60q; use a name such as Europe/London or UTC", name)
-	}
-	return zone, nil
-}
-
 // Parse reads five cron fields, or a shorthand such as "@daily" or "@every 15m".
 func Parse(expression, zoneName string) (Schedule, error) {
-	zone, err := Zone(zoneName)
-	if err != nil {
-		return Schedule{}, err
+	zone, err := time.LoadLocation(zoneName)
+	if err != nil || zoneName == "Local" { // which would differ between processes
+		return Schedule{}, fault.Invalid("there is no time zone %.60q; use a name such as Europe/London or UTC", zoneName)
 	}
 	if strings.Contains(expression, "TZ=") {
 		return Schedule{}, fault.Invalid("give the time zone on its own, not in the schedule")
