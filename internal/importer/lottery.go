@@ -96,7 +96,7 @@ func ReadVouchers(files []table.File, opts Options) ([]string, error) {
 	var codes []string
 	err := vouchersKind.eachRow(files, opts, func(s *sheet, row table.Row) error {
 		at := s.column("code")
-		code, err := s.ID(row.Cells[at])
+		code, err := s.Code(row.Cells[at])
 		codes = append(codes, code)
 		if err == nil && code == "" {
 			err = errEmpty

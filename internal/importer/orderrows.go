@@ -182,7 +182,7 @@ func (o *orderSheet) take(row table.Row) error {
 
 // checkCurrency stops an import that would add pounds to yen. Skipping such rows would lose orders, so it is not a bad row.
 func (o *orderSheet) checkCurrency(row table.Row) error {
-	named := o.text(row, o.column("currency"))
+	named := strings.TrimSuffix(o.text(row, o.column("currency")), ".")
 	if named == "" && o.loader.opts.Columns["currency"] != none {
 		named = table.Unit(o.text(row, o.column(o.money)))
 	}

@@ -167,7 +167,7 @@ func (c *tagColumns) sets(row table.Row) ([]string, error) {
 		if c.sheet.text(row, column.at) == "" {
 			continue
 		}
-		value, err := c.sheet.ID(row.Cells[column.at])
+		value, err := c.sheet.Code(row.Cells[column.at])
 		if err == nil {
 			tags[i], err = c.cleanTag(column.name + value)
 		}

@@ -15,7 +15,7 @@ type Currency string
 // Join returns the more exact of two names, and whether they can mean one currency: $ fits USD and CAD, but not EUR.
 func (c Currency) Join(other Currency) (Currency, bool) {
 	switch {
-	case other == "" || strings.EqualFold(string(c), string(other)):
+	case other == "" || c == other || fold(string(c)) == fold(string(other)):
 		return c, true
 	case c == "":
 		return other, true

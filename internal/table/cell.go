@@ -7,6 +7,9 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/text/width"
 )
 
 // Key reduces a column's name to its letters and digits in lower case, so that
@@ -40,9 +43,7 @@ func (t *Table) Text(cell string) string {
 
 var scientific = regexp.MustCompile(`^(\d)(?:[.,](\d+)[eE]\+?|[eE]\+)(\d{1,2})$`)
 
-// ID returns the id in a cell, undoing what spreadsheets and exports do to
-// numbers: '7300000000001 and 17850.0 are plain digits. It refuses an id
-// whose digits are lost. A cell that is Missing has no id.
+// ID returns the id in a cell. It is Code, and also reads 17,850 and full-width digits as plain digits.
 func (t *Table) ID(cell string) (string, error) {
 	if cell = strings.TrimSpace(cell); t.Exact {
 		return cell, nil
@@ -50,11 +51,34 @@ func (t *Table) ID(cell string) (string, error) {
 	return cleanID(cell)
 }
 
+// Code returns the text in a cell, undoing what spreadsheets and exports do to
+// numbers: '7300000000001 and 17850.0 are plain digits. It refuses a number
+// whose digits are lost. A cell that is Missing has no code.
+func (t *Table) Code(cell string) (string, error) {
+	if cell = strings.TrimSpace(cell); t.Exact {
+		return cell, nil
+	}
+	return cleanCode(cell)
+}
+
+// dressedNumber matches a whole number with thousands or in full-width digits. Points
+// and plain spaces do not count, since article and phone numbers are written with those.
+var dressedNumber = regexp.MustCompile(`^(?:[1-9]\d{0,2}(?:[,\x{a0}\x{202f}]\d{3})+(?:[.,]00?)?|[０-９]+)$`)
+
 func cleanID(cell string) (string, error) {
+	if rest := cell[len(leadingDigits(cell)):]; rest == "" || rest[0] != ',' && rest[0] < utf8.RuneSelf || !dressedNumber.MatchString(cell) {
+		return cleanCode(cell)
+	}
+	return withoutZeroFraction(thousands.ReplaceAllString(width.Fold.String(cell), "$1")), nil
+}
+
+var thousands = regexp.MustCompile(`\D(\d{3})`)
+
+func cleanCode(cell string) (string, error) {
 	switch {
 	case len(cell) < 2:
 		return cell, nil
-	case guarded(cell) || cell[0] == '\'' && (isDigit(cell[1]) || cell[1] == '#' || isRule(cell[1:]) || Missing(cell[1:])):
+	case guarded(cell) || cell[0] == '\'' && (isDigit(cell[1]) || dressedNumber.MatchString(cell[1:]) || cell[1] == '#' || isRule(cell[1:]) || Missing(cell[1:])):
 		return cell[1:], nil
 	case cell[0] == '#' && isSpreadsheetError(cell):
 		return "", fmt.Errorf("%s is a spreadsheet's error value", cell)

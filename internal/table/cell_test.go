@@ -19,10 +19,15 @@ func TestID(t *testing.T) {
 	for cell, want := range map[string]string{
 		"17850.0": "17850", "'7300000000001": "7300000000001", " 007 ": "007", "7.300000000001E+12": "7300000000001",
 		"1.5": "1.5", "1.000": "1.000", "123e4567": "123e4567", "1e5": "1e5", "'t Hooft": "'t Hooft", "#1001": "#1001",
+		"17,850": "17850", "7,300,000.00": "7300000", "17\u00a0850,00": "17850", "１７８５０": "17850",
+		"'17,850": "17,850", "'１７": "１７", "17,85": "17,85", "017,850": "017,850", "902.142": "902.142", "555 123": "555 123",
 	} {
 		if got, err := sheet.ID(cell); got != want || err != nil {
 			t.Errorf("ID(%q) = %q, %v; want %q", cell, got, err, want)
 		}
+	}
+	if got, err := sheet.Code("1,500"); got != "1,500" || err != nil {
+		t.Errorf("Code = %q, %v", got, err)
 	}
 	for cell, want := range map[string]string{"7.3E+12": "rounded", "7,3E+12": "rounded", "7E+12": "rounded", "#REF!": "error value"} {
 		if _, err := sheet.ID(cell); err == nil || !strings.Contains(err.Error(), want) {
@@ -57,7 +62,7 @@ func TestNumber(t *testing.T) {
 		{"6", 6, table.Either}, {"-8", -8, table.Either}, {"2.55", 2.55, table.DecimalPoint}, {"2,55 €", 2.55, table.DecimalComma},
 		{"$1,234.50", 1234.5, table.DecimalPoint}, {"1.234,5", 1234.5, table.DecimalComma}, {"1 234,5 EUR", 1234.5, table.DecimalComma},
 		{"(3.10)", -3.1, table.DecimalPoint}, {"3-", -3, table.Either}, {"−3", -3, table.Either}, {"0.001", 0.001, table.DecimalPoint},
-		{"1E-3", 0.001, table.Either}, {".5", 0.5, table.DecimalPoint}, {"1,234", 1.234, table.Unsettled}, {"1.234", 1234, table.Unsettled},
+		{"１２．５", 12.5, table.DecimalPoint}, {"1E-3", 0.001, table.Either}, {".5", 0.5, table.DecimalPoint}, {"1,234", 1.234, table.Unsettled}, {"1.234", 1234, table.Unsettled},
 	} {
 		if got, shows, err := table.Number(c.cell, table.DecimalComma); got != c.want || shows != c.shows || err != nil {
 			t.Errorf("Number(%q) = %v, %v, %v; want %v, %v", c.cell, got, shows, err, c.want, c.shows)

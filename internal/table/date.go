@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"golang.org/x/text/width"
 )
 
 var (
@@ -21,7 +23,7 @@ var (
 // order of day and month the cell shows that its file uses; if that is
 // Unsettled, the value is the one by the given order.
 func Date(cell string, order Reading, epoch1904 bool) (time.Time, Reading, error) {
-	cell = strings.TrimSpace(cell)
+	cell = width.Fold.String(strings.TrimSpace(cell))
 	moment, ok := numericDate(cell, epoch1904)
 	shows := Either
 	if !ok {

@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
+	"unicode"
 
 	"github.com/go-json-experiment/json/jsontext"
 )
@@ -71,7 +73,7 @@ type objects struct {
 func (o *objects) rowsOf(in *text, wantCells bool) rowSource {
 	values := jsonLines(in)
 	if head, _ := in.Peek(headBytes); bytes.HasPrefix(afterRemarks(head), []byte("[")) {
-		values = jsonArray(in)
+		values = jsonArray(in, head[:len(bytes.TrimRightFunc(head, unicode.IsSpace))-len(afterRemarks(head))])
 	}
 	return func() (Row, error) {
 		value, line, err := values()
@@ -165,11 +167,16 @@ func jsonLines(in *text) valueSource {
 	}
 }
 
-func jsonArray(in *text) valueSource {
-	w := &window{source: limitReads{in}}
+// jsonArray reads the values of an array that follows some remarks, which are at hand in the buffer.
+func jsonArray(in *text, remarks []byte) valueSource {
+	w := &window{source: limitReads{in}, line: bytes.Count(remarks, []byte{'\n'})}
+	_, _ = in.Discard(len(remarks))
 	decoder := jsontext.NewDecoder(w, jsontext.AllowInvalidUTF8(true))
 	return func() (value []byte, line int, err error) {
 		for err == nil && (decoder.StackDepth() == 0 || decoder.PeekKind() == ']') {
+			if decoder.StackDepth() == 0 && endsInRemarks(decoder.UnreadBuffer(), in) {
+				return nil, 0, io.EOF
+			}
 			var bracket jsontext.Token
 			if bracket, err = decoder.ReadToken(); err == nil && bracket.Kind() != '[' && bracket.Kind() != ']' {
 				return nil, 0, &Error{File: in.name, Line: w.line + 1, Cause: "more follows the JSON array"}
@@ -185,6 +192,12 @@ func jsonArray(in *text) valueSource {
 		}
 		return value, w.line + 1 - bytes.Count(value, []byte{'\n'}), err
 	}
+}
+
+// endsInRemarks reports whether nothing else is left, of what has been read ahead and of the text.
+func endsInRemarks(ahead []byte, in *text) bool {
+	rest, err := in.Peek(headBytes)
+	return errors.Is(err, io.EOF) && len(afterRemarks(slices.Concat(ahead, rest))) == 0
 }
 
 // limitReads keeps a reader's read-ahead far below the size of the longest row.

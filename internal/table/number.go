@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+
+	"golang.org/x/text/width"
 )
 
 // A Reading is one of the two ways in which a file may spell dates, or numbers.
@@ -72,6 +74,7 @@ var groupMarks = strings.NewReplacer(" ", "", "\u00a0", "", "\u202f", "", "'", "
 
 // bareNumber splits a number from its currency, its sign and its spaces.
 func bareNumber(cell string) (digits, unit string, negative bool) {
+	cell = width.Fold.String(cell)
 	isDigitRune := func(r rune) bool { return '0' <= r && r <= '9' }
 	first, last := strings.IndexFunc(cell, isDigitRune), strings.LastIndexFunc(cell, isDigitRune)
 	if first < 0 {
