@@ -21,11 +21,14 @@ func TestTypeAQuery(t *testing.T) {
 	b.expect("#mistake", "Use coffee")
 	b.expectExactly(".mirror .wrong", "cofee")
 	b.expect("#audience-actions button:disabled", "Save", "Export")
+	b.expect("#results > [inert]")
+	b.expectNo("textarea[role], textarea[aria-expanded]")
 	b.inspect("segments-mistake")
 	b.press("Use coffee")
 	b.expectExactly("#count", "3")
 	b.expect(".steps", "gold", "NOT coffee", "−1")
 	b.expect(".members", "u3", "u6", "u9")
+	b.expectNo("#results > [inert]")
 
 	b.do(chromedp.Reload())
 	b.expectExactly("#query", "gold AND NOT coffee")
@@ -55,6 +58,7 @@ func TestSelectARegion(t *testing.T) {
 	for region, want := range map[string]string{"0": "4", "1": "2", "2": "2", "3": "1", "4": "0", "5": "0", "6": "2", "7": "1"} {
 		b.expectExactly("#region-"+region+" .size", want)
 	}
+	b.expectExactly("#region-7 title", "gold AND tea AND coffee: 1 (8.3%), selected")
 	b.click("#region-7 .size")
 	b.expectExactly("#count", "1")
 	b.expectExactly("#query", "gold AND tea AND coffee")

@@ -50,6 +50,8 @@ let lists = 0;
 export function complete(field, suggest, accept) {
   const list = el("ul", { id: `options-${++lists}`, class: "options", role: "listbox", "aria-label": "Suggestions", hidden: true });
   const nextSignal = latestOnly();
+  // HTML allows a text area no other role. It can still have a list and an active option.
+  const isCombobox = field instanceof HTMLInputElement;
   /** @type {Option[]} */
   let options = [];
   let active = -1;
@@ -69,7 +71,7 @@ export function complete(field, suggest, accept) {
       }),
     );
     list.hidden = options.length === 0;
-    field.ariaExpanded = String(!list.hidden);
+    if (isCombobox) field.ariaExpanded = String(!list.hidden);
     field.setAttribute("aria-activedescendant", active < 0 ? "" : `${list.id}-${active}`);
   }
 
@@ -100,7 +102,8 @@ export function complete(field, suggest, accept) {
     event.preventDefault();
   }
 
-  Object.assign(field, { role: "combobox", ariaAutoComplete: "list", ariaExpanded: "false", autocomplete: "off" });
+  Object.assign(field, { ariaAutoComplete: "list", ariaHasPopup: "listbox", autocomplete: "off" });
+  if (isCombobox) Object.assign(field, { role: "combobox", ariaExpanded: "false" });
   field.setAttribute("aria-controls", list.id);
   field.after(list);
   field.addEventListener("input", offer);

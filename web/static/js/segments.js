@@ -15,7 +15,6 @@ const PAUSE_BEFORE_MISTAKE = 600;
 
 const mistake = find("#mistake", HTMLElement);
 const total = find("#count", HTMLElement);
-const main = find("main", HTMLElement);
 const results = find("#results", HTMLElement);
 const builderBox = find("#builder", HTMLElement);
 const nextSignal = latestOnly();
@@ -57,7 +56,6 @@ async function run({ typing = false, fromBuilder = false, url = address() }) {
     if (!fromBuilder) builder.show(tree);
     await settle(PAUSE_BEFORE_PANELS);
     await refresh(url);
-    main.classList.remove("stale");
   } catch (error) {
     if (wasAborted(error)) return;
     if (typing) await pause(PAUSE_BEFORE_MISTAKE);
@@ -74,7 +72,7 @@ function showMistake(error) {
   const [, message, nearest] = /^(.*); did you mean (.+)\?$/s.exec(whole) ?? [];
   const suggestion = position > 0 && nearest && quote(unquote(nearest));
   results.ariaBusy = null;
-  main.classList.add("stale");
+  for (const panel of findAll("#results > :is(.split, .flush)", HTMLElement)) panel.inert = true; // until a refresh replaces it
   total.textContent = "–";
   box.mark(position);
   mistake.replaceChildren(suggestion ? `${message}.` : whole);
