@@ -66,17 +66,28 @@ func (s *Service) List(ctx context.Context, prefix string, page store.Page) (sto
 	return store.WithItems(list, counts), err
 }
 
-// ListByUsers is List with the most held tags first. It counts every tag with the prefix.
-func (s *Service) ListByUsers(ctx context.Context, prefix string, page store.Page) (store.List[TagCount], error) {
+// All is List without pages, each of which costs as much as reading every name.
+func (s *Service) All(ctx context.Context, prefix string) ([]TagCount, error) {
 	names, err := s.store.Known(ctx, store.Tags, store.FoldTag(prefix))
 	if err != nil {
-		return store.List[TagCount]{}, err
+		return nil, err
 	}
-	counts, err := s.counts(ctx, names)
+	return s.counts(ctx, names)
+}
+
+// AllByUsers is All with the most held tags first.
+func (s *Service) AllByUsers(ctx context.Context, prefix string) ([]TagCount, error) {
+	counts, err := s.All(ctx, prefix)
+	slices.SortStableFunc(counts, func(a, b TagCount) int { return cmp.Compare(b.Users, a.Users) })
+	return counts, err
+}
+
+// ListByUsers is a page of AllByUsers.
+func (s *Service) ListByUsers(ctx context.Context, prefix string, page store.Page) (store.List[TagCount], error) {
+	counts, err := s.AllByUsers(ctx, prefix)
 	if err != nil {
 		return store.List[TagCount]{}, err
 	}
-	slices.SortStableFunc(counts, func(a, b TagCount) int { return cmp.Compare(b.Users, a.Users) })
 	return store.PageOfSlice(counts, page)
 }
 

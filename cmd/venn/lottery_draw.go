@@ -18,9 +18,7 @@ func winnerLine(w lottery.Winner) string {
 
 // printWinners prints a call's winners, or passes on its error.
 func printWinners(winners []lottery.Winner, err error) error {
-	return printList(func(venn.Page) (venn.List[lottery.Winner], error) {
-		return venn.List[lottery.Winner]{Items: winners}, err
-	}, winnerLine)
+	return printAll(winners, err, winnerLine)
 }
 
 type idempotencyFlag struct {
@@ -114,10 +112,7 @@ type lotteryReplaceCmd struct {
 func (c *lotteryReplaceCmd) Run(ctx context.Context) error {
 	return c.withStore(ctx, func(app *venn.App) error {
 		winner, err := app.Lotteries.Replace(ctx, c.Lottery, c.Slot, c.Entry)
-		if err != nil {
-			return err
-		}
-		return printWinners([]lottery.Winner{winner}, nil)
+		return printWinners([]lottery.Winner{winner}, err)
 	})
 }
 

@@ -41,6 +41,11 @@ func printList[T any](fetch func(venn.Page) (venn.List[T], error), line func(T) 
 	}
 }
 
+// printAll is printList for a call that gives all the items at once.
+func printAll[T any](items []T, err error, line func(T) string) error {
+	return printList(func(venn.Page) (venn.List[T], error) { return venn.List[T]{Items: items}, err }, line)
+}
+
 // printNames is printList for ids and tags.
 func printNames(fetch func(venn.Page) (venn.List[string], error)) error {
 	return printList(fetch, func(name string) string { return name })

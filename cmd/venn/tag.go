@@ -66,13 +66,12 @@ type tagListCmd struct {
 
 func (c *tagListCmd) Run(ctx context.Context) error {
 	return c.withStore(ctx, func(app *venn.App) error {
-		list := app.Tags.List
+		all := app.Tags.All
 		if c.Sort == "users" {
-			list = app.Tags.ListByUsers
+			all = app.Tags.AllByUsers
 		}
-		return printList(
-			func(page venn.Page) (venn.List[tagging.TagCount], error) { return list(ctx, c.Prefix, page) },
-			func(t tagging.TagCount) string { return fmt.Sprintf("%s\t%d", t.Tag, t.Users) })
+		tags, err := all(ctx, c.Prefix)
+		return printAll(tags, err, func(t tagging.TagCount) string { return fmt.Sprintf("%s\t%d", t.Tag, t.Users) })
 	})
 }
 
