@@ -13,9 +13,8 @@ const MaxNameBytes = 500
 
 // Hashes split by partition.
 const (
-	emailsKey = "emails"    // user → address
-	namesKey  = "names"     // user → name
-	ownersKey = "addresses" // address → the first user to have it; a hint that readers confirm
+	emailsKey = "emails" // user → address
+	namesKey  = "names"  // user → name
 )
 
 // Profile is what is known of a user besides tags.
@@ -119,7 +118,7 @@ func (s *Service) FillProfiles(ctx context.Context, profiles []Profile) error {
 	if err := s.store.Scatter(ctx, "HSET", s.store.SplitKey(namesKey), named, names); err != nil {
 		return err
 	}
-	if err := s.suppressAddressesOf(ctx, mailed); err != nil {
+	if err := s.giveUpAddresses(ctx, mailed, emails); err != nil {
 		return err
 	}
 	if err := s.indexAddresses(ctx, mailed, emails); err != nil {
@@ -129,44 +128,6 @@ func (s *Service) FillProfiles(ctx context.Context, profiles []Profile) error {
 		return err
 	}
 	return s.restoreUnsubscribed(ctx, profiles)
-}
-
-// UsersByAddress returns for each clean address the user whose profile has it,
-// or "". Of several such users it is the first who had it.
-func (s *Service) UsersByAddress(ctx context.Context, addresses []string) ([]string, error) {
-	owners, err := s.store.Fields(ctx, s.store.SplitKey(ownersKey), addresses)
-	if err != nil {
-		return nil, err
-	}
-	var claimed []string
-	var places []int
-	for i, owner := range owners {
-		if owner != "" {
-			claimed, places = append(claimed, owner), append(places, i)
-		}
-	}
-	emails, err := s.store.Fields(ctx, s.store.SplitKey(emailsKey), claimed)
-	for i, email := range emails {
-		if email != addresses[places[i]] {
-			owners[places[i]] = ""
-		}
-	}
-	return owners, err
-}
-
-func (s *Service) indexAddresses(ctx context.Context, users, addresses []string) error {
-	owners, err := s.UsersByAddress(ctx, addresses)
-	if err != nil {
-		return err
-	}
-	var free, takers []string
-	// Backwards, so that of two users with one address the first is written last.
-	for i := len(users) - 1; i >= 0; i-- {
-		if owners[i] == "" || owners[i] == addresses[i] {
-			free, takers = append(free, addresses[i]), append(takers, users[i])
-		}
-	}
-	return s.store.Scatter(ctx, "HSET", s.store.SplitKey(ownersKey), free, takers)
 }
 
 // DropProfile removes a user's profile, as the first step of deleting the user.
@@ -184,18 +145,7 @@ func (s *Service) clearName(ctx context.Context, user string) error {
 
 func (s *Service) clearEmail(ctx context.Context, user string) error {
 	users := []string{user}
-	if err := s.suppressAddressesOf(ctx, users); err != nil {
-		return err
-	}
-	emails, err := s.store.Fields(ctx, s.store.SplitKey(emailsKey), users)
-	if err != nil || emails[0] == "" {
-		return err
-	}
-	owners, err := s.UsersByAddress(ctx, emails)
-	if err == nil && owners[0] == user {
-		err = s.store.Scatter(ctx, "HDEL", s.store.SplitKey(ownersKey), emails, nil)
-	}
-	if err != nil {
+	if err := s.giveUpAddresses(ctx, users, []string{""}); err != nil {
 		return err
 	}
 	return s.store.Scatter(ctx, "HDEL", s.store.SplitKey(emailsKey), users, nil)

@@ -6,6 +6,8 @@ import (
 
 	"github.com/vennkit/venn/internal/expect"
 	"github.com/vennkit/venn/internal/fault"
+	"github.com/vennkit/venn/internal/store"
+	"github.com/vennkit/venn/internal/storetest"
 	"github.com/vennkit/venn/tagging"
 )
 
@@ -27,6 +29,33 @@ func TestProfileIsReplacedWhole(t *testing.T) {
 		if _, err := tags.Profile(ctx, "nobody"); !errors.Is(err, fault.ErrNotFound) {
 			t.Errorf("an unknown user: got %v", err)
 		}
+	})
+}
+
+func TestAnAddressIsFoundUnderTheUserWhoTakesItOver(t *testing.T) {
+	each(t, func(t *testing.T, tags *tagging.Service) {
+		ctx := t.Context()
+		expect.Must(tags.SetProfile(ctx, tagging.Profile{ID: "a", Email: "desk@example.com"}))
+		expect.Must(tags.SetProfile(ctx, tagging.Profile{ID: "b"}))
+		expect.OK(tags.FillProfiles(ctx, []tagging.Profile{{ID: "a", Email: "home@example.com"}, {ID: "b", Email: "desk@example.com"}}))
+		expect.Equal(t, expect.Must(tags.UsersByAddress(ctx, list("home@example.com", "desk@example.com"))), list("a", "b"))
+	})
+}
+
+func TestADroppedProfileLeavesNoFormerAddressBehind(t *testing.T) {
+	storetest.Each(t, func(t *testing.T, s *store.Store) {
+		ctx, tags := t.Context(), tagging.New(s)
+		expect.Must(tags.SetProfile(ctx, tagging.Profile{ID: "k", Email: "old@example.com", Name: "Kim"}))
+		expect.Must(tags.SetProfile(ctx, tagging.Profile{ID: "k", Email: "new@example.com", Name: "Kim"}))
+		expect.OK(tags.DropProfile(ctx, "k"))
+		expect.OK(s.EachKey(ctx, func(keys []store.Key) error {
+			for _, key := range keys {
+				if key.Placement == store.SplitKey && s.Client.HLen(ctx, key.Full).Val() > 0 {
+					t.Errorf("%s still holds %v", key.Full, s.Client.HGetAll(ctx, key.Full).Val())
+				}
+			}
+			return nil
+		}))
 	})
 }
 
