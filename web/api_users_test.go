@@ -65,7 +65,11 @@ func TestNamesSurviveURLs(t *testing.T) {
 }
 
 func TestNoParameterIsDroppedForItsSpelling(t *testing.T) {
-	newSite(t).play([]step{
+	s := newSite(t)
+	if got := s.do(s.request(token, "GET", "/segments?q=sample(10%,test)", nil)); got.status != http.StatusBadRequest {
+		t.Errorf("a page whose query has a bare %% gave status %d", got.status)
+	}
+	s.play([]step{
 		{"POST /imports/users?tag_separator=;", "user,tags\na,\"salt, sea;tea\"\nb,\"oil, olive\"\n", 200, ""},
 		{"GET /users/b/tags", "", 200, `{"items":["oil, olive"],"next":null,"total":1}`},
 		{"GET /tags?prefix=tea;", "", 200, `{"items":[],"next":null,"total":0}`},

@@ -46,7 +46,7 @@ func (s *Server) browserRoutes() {
 		},
 	})
 	s.consoleRoutes()
-	s.pages.Mount(s.router, s.router.Group("", s.requireLogin))
+	s.pages.Mount(s.router, s.router.Group("", s.requireLogin, keepParams))
 	s.router.GET("/static/*file", serveStatic)
 	s.router.GET("/login", s.showLogin)
 	s.router.POST("/login", s.logIn)
