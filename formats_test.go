@@ -134,6 +134,9 @@ func wantSampleShop(s shop) {
 	s.mails("ann@example.com", "bo@example.com")
 	s.load("orders", venn.ImportOptions{}, "customer,order,item,quantity,price,date\nbo,9,pot,1,1.00,2024-03-01\n")
 	s.matches("monetary:*", "ann", "bo")
+	// A cancellation leaves a like that is not recorded as given by the purchase.
+	s.load("orders", venn.ImportOptions{}, "customer,order,item,amount,date,status,currency\nann,1,pot,50,2024-01-05,cancelled,EUR\n")
+	s.matches("liked(pot) AND rfm:no-purchases", "ann")
 
 	expect.Equal(t, expect.Must(s.Jobs.Get(ctx, "weekly")).Schedule, "0 9 * * 1")
 	expect.Must(s.Tags.Update(ctx, "bo", nil, []string{"tea"}))

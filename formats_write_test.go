@@ -111,6 +111,7 @@ func fillSampleShop(s shop, halfway func()) {
 	ctx := s.t.Context()
 	s.users("user,email,name,tags\nann,ann@example.com,Ann Ång,\"tea, Crème {x}\"\nbo,bo@example.com,,tea\ncy,,,coffee\n007,,,\ngone,gone@example.com,,unsubscribed\n")
 	s.load("orders", venn.ImportOptions{}, "customer,order,item,quantity,price,date\nann,1,pot,1,50.00,2024-01-05\n")
+	expect.Must(s.Recommend.Like(ctx, "ann", "pot"))
 	expires := time.Date(2999, 1, 1, 0, 0, 0, 0, time.UTC)
 	expect.Must(s.Recommend.PutItem(ctx, recommend.Item{ID: "pot", Title: "Teapot", URL: "https://example.com/pot", Tags: []string{"china"}, Hidden: true, Expires: &expires}))
 	expect.Must(s.Recommend.Like(ctx, "bo", "pot"))

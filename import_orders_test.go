@@ -1,11 +1,14 @@
 package venn_test
 
 import (
+	"bytes"
 	"fmt"
 	"strings"
 	"testing"
 
+	"github.com/vennkit/venn"
 	"github.com/vennkit/venn/internal/expect"
+	"github.com/vennkit/venn/internal/storetest"
 )
 
 const (
@@ -279,4 +282,19 @@ func TestLowRatingsAreNotTakenForLikes(t *testing.T) {
 	s.refuses("likes", options{SkipBadRows: true}, "line 3: the ratings run from 1 to 5", mixed)
 	s.load("likes", options{Columns: map[string]string{"rating": "-"}}, mixed)
 	s.matches("liked(mug)", "ann", "bo")
+}
+
+func TestARestoredStoreKnowsItsCurrencyAndWhichLikesPurchasesGave(t *testing.T) {
+	const placed = "customer,order,item,date,amount,status,currency\nann,1,pot,2024-01-01,5,paid,EUR\nbo,2,pot,2024-01-01,5,paid,EUR\n"
+	old, target := newShop(t), storetest.On(t, "engine", 5)
+	old.load("orders", options{}, placed)
+	expect.Must(old.Recommend.Like(t.Context(), "bo", "pot"))
+	var file bytes.Buffer
+	expect.Must(old.Backup(t.Context(), &file))
+	expect.Must(venn.Restore(t.Context(), optionsFor(target), &file))
+
+	s := shop{openApp(t, target), t}
+	s.refuses("orders", options{}, "earlier ones", strings.ReplaceAll(placed, "EUR", "USD"))
+	s.load("orders", options{}, strings.ReplaceAll(placed, "paid", "cancelled"))
+	s.matches("liked(pot)", "bo")
 }
