@@ -3,6 +3,7 @@ package main
 import (
 	"os"
 	"os/exec"
+	"path/filepath"
 	"regexp"
 	"runtime"
 	"strings"
@@ -22,6 +23,10 @@ func TestTheGuideDoesWhatItShows(t *testing.T) {
 	}
 	dir := t.TempDir()
 	if err := os.CopyFS(dir, os.DirFS("../../examples/shop")); err != nil {
+		t.Fatal(err)
+	}
+	// Someone who has followed the guide has left a store there.
+	if err := os.RemoveAll(filepath.Join(dir, "venn-data")); err != nil {
 		t.Fatal(err)
 	}
 	steps := transcript.FindAllStringSubmatch(string(guide), -1)
