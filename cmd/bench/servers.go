@@ -15,7 +15,7 @@ import (
 )
 
 // token is the token and Redis password of the `venn serve` processes that the benchmarks start.
-const token = "benchmark-token"
+const token = "a-token-for-the-benchmarks"
 
 var peerPrograms = []redisproc.Program{redisproc.Redis, redisproc.Valkey}
 

@@ -11,6 +11,8 @@ import (
 	"time"
 
 	"golang.org/x/net/netutil"
+
+	"github.com/vennkit/venn/internal/httpconn"
 )
 
 const (
@@ -50,7 +52,7 @@ func (f httpFlags) listenHTTP() (net.Listener, string, error) {
 	if addr.IP.IsUnspecified() {
 		addr.IP = net.IPv4(127, 0, 0, 1) // a link to 0.0.0.0 opens in few browsers
 	}
-	listener = impatientListener{netutil.LimitListener(listener, maxConnections)}
+	listener = httpconn.Listener{Listener: netutil.LimitListener(listener, maxConnections), Stall: writeStall}
 	if config != nil {
 		return tls.NewListener(listener, config), "https://" + addr.String(), nil
 	}
@@ -60,7 +62,7 @@ func (f httpFlags) listenHTTP() (net.Listener, string, error) {
 // serveHTTP answers until ctx ends, then gives requests in flight a while to finish.
 func (f httpFlags) serveHTTP(ctx context.Context, listener net.Listener, handler http.Handler) error {
 	server := &http.Server{
-		Handler: handler, ReadHeaderTimeout: headerTimeout, IdleTimeout: idleTimeout,
+		Handler: handler, ReadHeaderTimeout: headerTimeout, IdleTimeout: idleTimeout, ConnContext: httpconn.Context,
 		ErrorLog: slog.NewLogLogger(slog.Default().Handler(), slog.LevelWarn),
 	}
 	failed := make(chan error, 1)
@@ -78,24 +80,4 @@ func (f httpFlags) serveHTTP(ctx context.Context, listener net.Listener, handler
 	}
 	slog.Warn("cutting off requests that did not finish in time")
 	return server.Close()
-}
-
-// impatientListener drops a client that stops reading. Server.WriteTimeout would also cut long downloads.
-type impatientListener struct{ net.Listener }
-
-func (l impatientListener) Accept() (net.Conn, error) {
-	conn, err := l.Listener.Accept()
-	if err != nil {
-		return nil, err
-	}
-	return impatientConn{conn}, nil
-}
-
-type impatientConn struct{ net.Conn }
-
-func (c impatientConn) Write(p []byte) (int, error) {
-	if err := c.SetWriteDeadline(time.Now().Add(writeStall)); err != nil {
-		return 0, err
-	}
-	return c.Conn.Write(p)
 }

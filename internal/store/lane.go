@@ -3,10 +3,16 @@ package store
 import (
 	"context"
 	"sync"
+	"time"
 )
 
-// callsPerLane is small so that changes pile up while a call waits for the disk.
-const callsPerLane = 2
+// A lane that has lately served a crowd of writers at once waits for half of them
+// before its next call, though no longer than longestGather. Otherwise the first
+// to come back would spend an fsync on itself alone, with the rest queued behind it.
+const (
+	smallestCrowd = 8
+	longestGather = time.Millisecond
+)
 
 type laneID struct {
 	rel       *Relation
@@ -17,18 +23,22 @@ type laneID struct {
 type lane struct {
 	laneID
 	mu      sync.Mutex
-	changes []Change
-	waiters []chan laneResult
-	drivers int
+	waiting *batch
+	driven  bool
+	crowd   int
+	filled  chan struct{} // if not nil, closed once half the crowd is waiting
 }
 
-type laneResult struct {
-	outcome Outcome
-	err     error
+// A batch is the changes that arrived while the one before it was being made.
+type batch struct {
+	changes  []Change
+	outcomes []Outcome // of the changes that were made, which are the first
+	err      error     // for the others
+	done     chan struct{}
 }
 
 // ApplyOne makes one change. Concurrent calls share a script call, and so one
-// round trip and one fsync; none waits for company.
+// round trip and one fsync; a lone writer does not wait for company.
 func (s *Store) ApplyOne(ctx context.Context, rel *Relation, change Change) (Outcome, error) {
 	if err := ctx.Err(); err != nil {
 		return Outcome{}, err
@@ -38,53 +48,78 @@ func (s *Store) ApplyOne(ctx context.Context, rel *Relation, change Change) (Out
 	if !found {
 		entry, _ = s.lanes.LoadOrStore(id, &lane{laneID: id})
 	}
-	l, done := entry.(*lane), make(chan laneResult, 1)
-
-	l.mu.Lock()
-	l.changes, l.waiters = append(l.changes, change), append(l.waiters, done)
-	if l.drivers < callsPerLane {
-		l.drivers++
-		go s.drive(l)
-	}
-	l.mu.Unlock()
-
+	b, place := s.join(entry.(*lane), change)
 	select {
-	case result := <-done:
-		return result.outcome, result.err
+	case <-b.done:
 	case <-ctx.Done():
 		return Outcome{}, markOutage(ctx.Err())
 	}
+	if place >= len(b.outcomes) {
+		return Outcome{}, b.err
+	}
+	outcome := b.outcomes[place]
+	outcome.NewSubjects = 0
+	return outcome, nil
+}
+
+func (s *Store) join(l *lane, change Change) (b *batch, place int) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.waiting == nil {
+		l.waiting = &batch{done: make(chan struct{})}
+	}
+	if !l.driven {
+		l.driven = true
+		go s.drive(l)
+	}
+	l.waiting.changes = append(l.waiting.changes, change)
+	if l.filled != nil && len(l.waiting.changes) >= l.crowd/2 {
+		close(l.filled)
+		l.filled = nil
+	}
+	return l.waiting, len(l.waiting.changes) - 1
 }
 
 func (s *Store) drive(l *lane) {
-	for {
-		changes, waiters := l.take(s.callWeight(l.rel))
-		if len(changes) == 0 {
-			return
+	for b := l.take(); b != nil; b = l.take() {
+		for rest := b.changes; len(rest) > 0 && b.err == nil; rest = b.changes[len(b.outcomes):] {
+			var outcomes []Outcome
+			// The call serves many callers, so no one caller's context may cancel it.
+			outcomes, b.err = s.relate(context.Background(), l.rel, l.partition, rest[:fitInCall(rest, s.callWeight(l.rel))])
+			b.outcomes = append(b.outcomes, outcomes...)
 		}
-		// The call serves many callers, so no one caller's context may cancel it.
-		outcomes, err := s.relate(context.Background(), l.rel, l.partition, changes)
-		for i, done := range waiters {
-			result := laneResult{err: err}
-			if err == nil {
-				result.outcome = outcomes[i]
-				result.outcome.NewSubjects = 0
+		filled := l.expect(len(b.changes))
+		if close(b.done); filled != nil {
+			select {
+			case <-filled:
+			case <-time.After(longestGather):
 			}
-			done <- result
 		}
 	}
 }
 
-// take returns the next call's changes, or retires the driver when there are none.
-func (l *lane) take(maxWeight int) ([]Change, []chan laneResult) {
+// expect returns a channel that is closed when the next batch is worth a call, or nil if it is already.
+func (l *lane) expect(served int) <-chan struct{} {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if len(l.changes) == 0 {
-		l.drivers--
-		return nil, nil
+	waiting := 0
+	if l.waiting != nil {
+		waiting = len(l.waiting.changes)
 	}
-	n := fitInCall(l.changes, maxWeight)
-	changes, waiters := l.changes[:n:n], l.waiters[:n:n]
-	l.changes, l.waiters = l.changes[n:], l.waiters[n:]
-	return changes, waiters
+	if l.crowd = max(l.crowd-1, served+waiting); l.crowd >= smallestCrowd && waiting < l.crowd/2 {
+		l.filled = make(chan struct{})
+	}
+	return l.filled
+}
+
+// take returns the waiting batch, or retires the driver when there is none.
+func (l *lane) take() *batch {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.filled != nil { // the crowd has gone
+		l.filled, l.crowd = nil, 0
+	}
+	b := l.waiting
+	l.waiting, l.driven = nil, b != nil
+	return b
 }

@@ -31,7 +31,7 @@ for section, command in ipairs({'SREM', 'SADD', 'ZADD'}) do
   local through = done + tonumber(argv[section + 1])
   for k = done + 1, through do
     local last = at + tonumber(argv[at])
-    counts[k - guards] = call(command, keys[k], unpack(argv, at + 1, last))
+    counts[#counts + 1] = call(command, keys[k], unpack(argv, at + 1, last))
     at = last + 1
   end
   done = through

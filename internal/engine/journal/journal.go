@@ -55,6 +55,7 @@ type Journal struct {
 	// committing makes one goroutine the owner of segment. That is whichever waiter
 	// came first, so a lone writer pays for no handover.
 	committing bool
+	shared     bool // the last commit had company, in it or waiting behind it
 
 	segment  *frameWriter
 	swapping sync.Mutex // keeps the periodic sync off a segment that is being closed
@@ -199,9 +200,11 @@ func (j *Journal) commitUntil(done func() bool) error {
 // commit writes what is pending, or only what precedes a snapshot's cut. It is
 // called with mu held and releases it for the I/O.
 func (j *Journal) commit() {
-	j.mu.Unlock()
-	runtime.Gosched() // writers that are ready to run join this commit
-	j.mu.Lock()
+	if j.shared {
+		j.mu.Unlock()
+		runtime.Gosched() // writers that are ready to run join this commit
+		j.mu.Lock()
+	}
 
 	frame, upTo, cut := j.pending, j.appended, j.cut
 	if cut != nil {
@@ -210,6 +213,7 @@ func (j *Journal) commit() {
 		j.pending = j.spare[:frameHeaderSize]
 	}
 	j.mu.Unlock()
+	before := j.Durable()
 	err := j.writeFrame(frame)
 	if err == nil {
 		j.durable.Store(upTo)
@@ -220,6 +224,7 @@ func (j *Journal) commit() {
 	j.fail(err)
 	j.mu.Lock()
 
+	j.shared = j.appended-before > 1
 	if cut != nil && err == nil {
 		cut.number, cut.coveredSize = j.segment.number, j.logSize.Load()
 	}
