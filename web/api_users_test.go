@@ -40,7 +40,7 @@ func TestMistakesAreProblemDocuments(t *testing.T) {
 		{"POST /users/a/tags", `{"ad":["x"]}`, 422, "body.ad"},
 		{"POST /users/a/tags", `{"add":`, 400, "body"},
 		{"POST /users/a/tags", ``, 400, "body"},
-		{"POST /users/a/tags", `{"add":["x"]} {"add":["y"]}`, 400, "more follows"},
+		{"POST /users/a/tags", `{"add":["x"]} {"add":["y"]}`, 400, "after top-level value"},
 		{"POST /users/a/tags", `["x"]`, 422, "body: unexpected array"},
 		{"POST /users/a/tags", `{"add":["` + strings.Repeat("x", 32<<20) + `"]}`, 413, "too large"},
 		{"POST /tags/x/users", `{"add":[7.3e12]}`, 422, "send ids as strings"},
