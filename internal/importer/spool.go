@@ -1,13 +1,11 @@
 package importer
 
 import (
-	"cmp"
 	"encoding/binary"
 	"fmt"
 	"iter"
 	"os"
 	"slices"
-	"strings"
 
 	"github.com/cespare/xxhash/v2"
 )
@@ -145,24 +143,35 @@ func (p part) read() ([]group, error) {
 
 // appendGroups decodes a bucket. The records' strings are parts of data.
 func appendGroups(groups []group, data string, count int) []group {
-	records, keys := make([]record, 0, count), make([]string, 0, count)
+	records, owners := make([]record, 0, count), make([]int32, 0, count)
+	first, places := len(groups), make(map[string]int32, count/4)
+	var sizes []int
 	for d := (decoder{data: data}); d.data != ""; {
 		place, role, key := d.number(), role(d.number()), d.text()
-		records, keys = append(records, record{place, role, d.text(), d.text(), d.texts(), d.texts()}), append(keys, key)
-	}
-	order := make([]int, len(records))
-	for i := range order {
-		order[i] = i
-	}
-	slices.SortFunc(order, func(a, b int) int {
-		return cmp.Or(strings.Compare(keys[a], keys[b]), records[a].place-records[b].place, a-b)
-	})
-	sorted, start := make([]record, len(records)), 0
-	for i, from := range order {
-		sorted[i] = records[from]
-		if i+1 == len(order) || keys[order[i+1]] != keys[from] {
-			groups, start = append(groups, group{keys[from], sorted[start : i+1]}), i+1
+		owner, seen := places[key]
+		if !seen {
+			owner = int32(len(sizes))
+			places[key], sizes, groups = owner, append(sizes, 0), append(groups, group{key: key})
 		}
+		sizes[owner]++
+		records, owners = append(records, record{place, role, d.text(), d.text(), d.texts(), d.texts()}), append(owners, owner)
+	}
+	own := groups[first:]
+	if len(own) == len(records) {
+		for i := range own {
+			own[i].records = records[i : i+1 : i+1]
+		}
+		return groups
+	}
+	slab := make([]record, len(records))
+	for i, size := range sizes {
+		own[i].records, slab = slab[:0:size], slab[size:]
+	}
+	for i, owner := range owners {
+		own[owner].records = append(own[owner].records, records[i])
+	}
+	for _, g := range own {
+		slices.SortStableFunc(g.records, func(a, b record) int { return a.place - b.place })
 	}
 	return groups
 }

@@ -51,7 +51,8 @@ func (o *Outcome) Include(other Outcome) {
 }
 
 // Apply makes any number of changes, in order for each subject and in parallel
-// across partitions. After an error some have been made; repeating the call is safe.
+// across partitions. One that names over a thousand targets may take several steps.
+// After an error some have been made; repeating the call is safe.
 func (s *Store) Apply(ctx context.Context, rel *Relation, changes []Change) (Outcome, error) {
 	var (
 		mu    sync.Mutex
@@ -60,7 +61,7 @@ func (s *Store) Apply(ctx context.Context, rel *Relation, changes []Change) (Out
 	shares := ByPartition(s.Keys, changes, func(c Change) string { return c.Subject })
 	err := s.EachPartition(ctx, func(ctx context.Context, partition int) error {
 		var calls [][]Change
-		for rest := shares[partition]; len(rest) > 0; {
+		for rest := divided(shares[partition], s.callWeight(rel)); len(rest) > 0; {
 			n := fitInCall(rest, s.callWeight(rel))
 			calls, rest = append(calls, rest[:n]), rest[n:]
 		}
@@ -101,6 +102,28 @@ func ByPartition[T any](keys Keys, values []T, id func(T) string) [][]T {
 		shares[p] = append(shares[p], value)
 	}
 	return shares
+}
+
+// divided cuts up each change that is too heavy for one call.
+func divided(changes []Change, maxWeight int) []Change {
+	heavy := func(c Change) bool { return len(c.Add)+len(c.Remove) > maxWeight }
+	if !slices.ContainsFunc(changes, heavy) {
+		return changes
+	}
+	var parts []Change
+	for _, change := range changes {
+		if !heavy(change) {
+			parts = append(parts, change)
+			continue
+		}
+		for targets := range slices.Chunk(change.Remove, maxWeight) {
+			parts = append(parts, Change{Subject: change.Subject, Remove: targets})
+		}
+		for targets := range slices.Chunk(change.Add, maxWeight) {
+			parts = append(parts, Change{Subject: change.Subject, Add: targets})
+		}
+	}
+	return parts
 }
 
 // fitInCall returns how many leading changes can share a call. A call removes

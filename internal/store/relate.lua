@@ -39,18 +39,17 @@ end
 
 while done < #keys do
   local standings, targets = done + 1, tonumber(argv[at])
-  local scored, n = {}, 0
+  local scored = {}
   for i = 1, targets do
     local size = call('SCARD', keys[standings + i])
     if size == 0 then
       call('ZREM', keys[standings], argv[at + i])
     else
-      scored[n + 1] = -size
-      scored[n + 2] = argv[at + i]
-      n = n + 2
+      scored[#scored + 1] = -size
+      scored[#scored + 1] = argv[at + i]
     end
   end
-  if n > 0 then call('ZADD', keys[standings], unpack(scored)) end
+  if #scored > 0 then call('ZADD', keys[standings], unpack(scored)) end
   done = standings + targets
   at = at + 2 * targets + 1
 end

@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"slices"
 	"strconv"
+	"sync"
 	"testing"
 
 	"github.com/vennkit/venn/internal/store"
@@ -72,6 +73,46 @@ func TestApplyMatchesAModel(t *testing.T) {
 			wantMembers(t, s, []string{s.Forward(store.Tags, user)}, slices.Sorted(maps.Keys(held))...)
 		}
 		storetest.Consistent(t, s)
+	})
+}
+
+func TestAChangeTooHeavyForOneCall(t *testing.T) {
+	storetest.Each(t, func(t *testing.T, s *store.Store) {
+		tags := make([]string, 9000)
+		for i := range tags {
+			tags[i] = fmt.Sprintf("t%04d", i)
+		}
+		if got, want := apply(t, s, store.Tags, adding("ann", tags...)), (store.Outcome{Added: 9000, NewSubjects: 1}); got != want {
+			t.Errorf("adding gave %+v, want %+v", got, want)
+		}
+		got := apply(t, s, store.Tags, store.Change{Subject: "ann", Remove: tags, Add: tags[8998:]})
+		if want := (store.Outcome{Added: 2, Removed: 9000}); got != want {
+			t.Errorf("replacing gave %+v, want %+v", got, want)
+		}
+		wantMembers(t, s, []string{s.Forward(store.Tags, "ann")}, tags[8998:]...)
+	})
+}
+
+func TestWritersShareCallsAndGetTheirOwnOutcomes(t *testing.T) {
+	storetest.Each(t, func(t *testing.T, s *store.Store) {
+		var writers sync.WaitGroup
+		for n := range 40 {
+			writers.Go(func() {
+				tags := []string{"a", "b", "c"}[:1+n%3]
+				for range 5 {
+					added, err := s.ApplyOne(t.Context(), store.Tags, adding(strconv.Itoa(n), tags...))
+					removed, again := s.ApplyOne(t.Context(), store.Tags, store.Change{Subject: strconv.Itoa(n), Remove: tags})
+					if err != nil || again != nil || added != (store.Outcome{Added: len(tags)}) || removed != (store.Outcome{Removed: len(tags)}) {
+						t.Errorf("writer %d got %+v, %v and %+v, %v", n, added, err, removed, again)
+					}
+				}
+			})
+		}
+		writers.Wait()
+		if _, err := s.ApplyOne(t.Context(), store.Tags, adding("last", "a")); err != nil {
+			t.Fatal(err)
+		}
+		wantMembers(t, s, s.Reverses(store.Tags, "a"), "last")
 	})
 }
 

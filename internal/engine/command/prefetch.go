@@ -4,7 +4,7 @@ const (
 	// A longer command has enough names to prefetch its own.
 	maxPrefetchedArgs = 12
 	// More of a script's keys would push the first out of the cache before their use.
-	maxPrefetchedKeys = 4096
+	maxPrefetchedKeys = 8192
 )
 
 // Prefetch speeds up the commands that are about to be executed. It stops at the

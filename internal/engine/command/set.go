@@ -29,7 +29,7 @@ func sismember(c *call) error { return c.truth(c.contains(c.db.Set(&c.key), c.ar
 func smismember(c *call) error {
 	s := c.db.Set(&c.key)
 	c.w.Array(len(c.args) - 2)
-	for member := range c.db.Prefetched(c.args[2:]) {
+	for _, member := range c.db.Prefetched(c.args[2:]) {
 		_ = c.truth(c.contains(s, member))
 	}
 	return nil

@@ -60,9 +60,12 @@ func zadd(c *call) error {
 		return err
 	}
 	counted := 0
-	for ; len(pairs) > 0; pairs = pairs[2:] {
-		score, _ := parseFloat(pairs[0])
-		old, found := c.score(pairs[1])
+	for i, word := range c.db.Prefetched(pairs) {
+		if i%2 == 0 {
+			continue
+		}
+		score, _ := parseFloat(pairs[i-1])
+		old, found := c.score(word)
 		if found && o.nx || !found && o.xx {
 			continue
 		}
@@ -75,7 +78,7 @@ func zadd(c *call) error {
 			continue
 		}
 		if !found || score != old {
-			c.db.SetScore(&c.key, c.db.Intern(pairs[1]), score)
+			c.db.SetScore(&c.key, c.db.Intern(word), score)
 			if !found || o.ch {
 				counted++
 			}
@@ -114,7 +117,7 @@ func zscore(c *call) error {
 
 func zmscore(c *call) error {
 	c.w.Array(len(c.args) - 2)
-	for _, member := range c.args[2:] {
+	for _, member := range c.db.Prefetched(c.args[2:]) {
 		c.replyScore(member)
 	}
 	return nil

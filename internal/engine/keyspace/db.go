@@ -135,13 +135,13 @@ func (db *DB) PrefetchKeys(names [][]byte) { db.keys.Prefetch(names) }
 func (db *DB) PrefetchMembers(members [][]byte) { db.members.Prefetch(members) }
 
 // Prefetched yields members in order, each prefetched a little before its turn.
-func (db *DB) Prefetched(members [][]byte) iter.Seq[[]byte] {
-	return func(yield func([]byte) bool) {
+func (db *DB) Prefetched(members [][]byte) iter.Seq2[int, []byte] {
+	return func(yield func(int, []byte) bool) {
 		for i, member := range members {
 			if i%dict.PrefetchWidth == 0 {
 				db.PrefetchMembers(members[i:min(i+dict.PrefetchWidth, len(members))])
 			}
-			if !yield(member) {
+			if !yield(i, member) {
 				return
 			}
 		}

@@ -40,7 +40,7 @@ func (db *DB) membersOf(k *Key) idset.Set {
 func (db *DB) AddMembers(k *Key, members [][]byte) int {
 	integers := k.IsIntset()
 	db.ids = db.ids[:0]
-	for member := range db.Prefetched(members) {
+	for _, member := range db.Prefetched(members) {
 		db.ids = append(db.ids, db.Intern(member))
 		integers = integers && isInteger(member)
 	}
@@ -61,7 +61,9 @@ func (db *DB) AddMembers(k *Key, members [][]byte) int {
 // It overwrites ids. The caller sets the intset flag and logs the change.
 func (db *DB) addIDs(k *Key, ids []uint32) []uint32 {
 	set := db.Set(k)
-	for len(ids) > 0 && set.Contains(ids[0]) {
+	// New members have the highest ids, so a load mostly appends.
+	appending := len(ids) > 1 && set.Below(ids[0])
+	for !appending && len(ids) > 0 && set.Contains(ids[0]) {
 		ids = ids[1:]
 	}
 	switch {
@@ -75,7 +77,9 @@ func (db *DB) addIDs(k *Key, ids []uint32) []uint32 {
 		db.undo.saveMembers(o, ids, false)
 		db.objects.account(o)
 	default:
-		ids = ids[:1+len(slices.DeleteFunc(ids[1:], set.Contains))]
+		if !appending {
+			ids = ids[:1+len(slices.DeleteFunc(ids[1:], set.Contains))]
+		}
 		db.edit(k)
 		db.addToPacked(k, ids)
 	}
@@ -84,9 +88,12 @@ func (db *DB) addIDs(k *Key, ids []uint32) []uint32 {
 
 func (db *DB) addToPacked(k *Key, ids []uint32) {
 	p := k.packed()
-	if len(ids) == 1 && p.Len() < idset.MaxPacked && idset.WidthOf(ids[0]) <= p.Width {
-		p.Data = db.resize(k, len(p.Data)+p.Width)
-		p.Insert(ids[0])
+	if p.Len()+len(ids) <= idset.MaxPacked && idset.WidthOf(ids[len(ids)-1]) <= p.Width {
+		data := db.resize(k, len(p.Data)+len(ids)*p.Width)
+		for _, id := range ids {
+			p.Data = data[:len(p.Data)+p.Width]
+			p.Insert(id)
+		}
 		return
 	}
 	db.merged = append(db.Set(k).Append(db.merged[:0]), ids...)
@@ -124,7 +131,7 @@ func (db *DB) putSet(k *Key, s idset.Set, hashtable bool) {
 // RemoveMembers takes members out of a set and returns how many were in it.
 func (db *DB) RemoveMembers(k *Key, members [][]byte) int {
 	db.ids = db.ids[:0]
-	for member := range db.Prefetched(members) {
+	for _, member := range db.Prefetched(members) {
 		if id, ok := db.ID(member); ok {
 			db.ids = append(db.ids, id)
 		}

@@ -16,12 +16,7 @@ func (db *DB) SortedSet(k *Key) *zset.ZSet {
 // SetScore adds a member or changes its score, creating the set if need be.
 func (db *DB) SetScore(k *Key, id uint32, score float64) {
 	if !k.Exists() {
-		z := db.NewSortedSet()
-		// Replay cannot compare members: a snapshot may hold ids that only the log names.
-		if !db.log.replaying {
-			z.Order()
-		}
-		db.putObject(k, header(SortedSet), &object{zset: z})
+		db.putObject(k, header(SortedSet), &object{zset: db.NewSortedSet()})
 	}
 	if db.edit(k) {
 		db.log.op(opScores, k.Name).number(1).entry(id, score)

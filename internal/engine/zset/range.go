@@ -44,7 +44,7 @@ type Page struct {
 // them. A set that keeps being read is worth sorting.
 func (z *ZSet) scan() bool {
 	const maxScans = 8
-	if z.order != nil || z.Len() <= maxBlock || z.scans >= maxScans {
+	if z.isOrdered() || z.Len() <= maxBlock || z.scans >= maxScans {
 		return false
 	}
 	z.scans++
@@ -53,17 +53,22 @@ func (z *ZSet) scan() bool {
 
 // Rank returns the number of members before id, which must be one.
 func (z *ZSet) Rank(id uint32) int {
-	z.Order()
+	z.orderAll()
 	e := Entry{z.scoreOf(id), id}
 	return z.order.rank(func(other Entry) bool { return z.compare(other, e) >= 0 })
 }
 
 // ByRank returns a page of the whole set.
 func (z *ZSet) ByRank(p Page) []Entry {
-	if wanted := p.Offset + min(p.Count, z.Len()); p.Count > 0 && wanted < z.Len()/8 && z.scan() {
-		return z.top(wanted, p.Reverse)[p.Offset:]
+	if wanted := p.Offset + min(p.Count, z.Len()); p.Count > 0 && wanted < z.Len()/8 {
+		if !p.Reverse && z.orderHead(wanted) {
+			return z.order.page(0, wanted, p)
+		}
+		if z.scan() {
+			return z.top(wanted, p.Reverse)[p.Offset:]
+		}
 	}
-	z.Order()
+	z.orderAll()
 	return z.order.page(0, z.Len(), p)
 }
 
@@ -74,7 +79,7 @@ func (z *ZSet) ByScore(r ScoreRange, p Page) []Entry {
 	}
 	if z.scan() {
 		entries := z.sorted(z.within(r))
-		return (&order{[][]Entry{entries}}).page(0, len(entries), p)
+		return (&order{blocks: [][]Entry{entries}}).page(0, len(entries), p)
 	}
 	start, end := z.scoreRanks(r)
 	return z.order.page(start, end, p)
@@ -94,13 +99,7 @@ func (z *ZSet) CountScores(r ScoreRange) (count int) {
 		start, end := z.scoreRanks(r)
 		return end - start
 	}
-	for ids := range z.Members().Chunks {
-		for _, id := range ids {
-			if score := z.scoreOf(id); r.reached(score) && !r.passed(score) {
-				count++
-			}
-		}
-	}
+	z.each(r, func(Entry) { count++ })
 	return count
 }
 
@@ -118,13 +117,13 @@ func (z *ZSet) CountNames(low, high Bound) int {
 }
 
 func (z *ZSet) scoreRanks(r ScoreRange) (start, end int) {
-	z.Order()
+	z.orderAll()
 	start = z.order.rank(func(e Entry) bool { return r.reached(e.Score) })
 	return start, max(start, z.order.rank(func(e Entry) bool { return r.passed(e.Score) }))
 }
 
 func (z *ZSet) nameRanks(low, high Bound) (start, end int) {
-	z.Order()
+	z.orderAll()
 	beyond := func(b Bound, orAt bool) int {
 		return z.order.rank(func(e Entry) bool {
 			c := b.compare(z.names.Name(e.ID))
@@ -136,14 +135,28 @@ func (z *ZSet) nameRanks(low, high Bound) (start, end int) {
 }
 
 func (z *ZSet) within(r ScoreRange) (entries []Entry) {
-	for ids := range z.Members().Chunks {
-		for _, id := range ids {
-			if score := z.scoreOf(id); r.reached(score) && !r.passed(score) {
-				entries = append(entries, Entry{score, id})
-			}
+	z.each(r, func(e Entry) { entries = append(entries, e) })
+	return entries
+}
+
+// each visits the members with scores in r, in no particular order.
+func (z *ZSet) each(r ScoreRange, visit func(Entry)) {
+	try := func(id uint32, score float64) {
+		if r.reached(score) && !r.passed(score) {
+			visit(Entry{score, id})
 		}
 	}
-	return entries
+	if z.tally == nil {
+		for id, score := range z.scores {
+			try(id, score)
+		}
+		return
+	}
+	for ids := range z.Members().Chunks {
+		for _, id := range ids {
+			try(id, z.tally.scores[id])
+		}
+	}
 }
 
 func (o *order) page(start, end int, p Page) []Entry {

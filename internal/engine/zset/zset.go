@@ -1,7 +1,7 @@
 // Package zset holds sorted sets of interned members.
 //
-// A set that was computed or loaded has no order until a read needs one, and
-// reads of its top few members or of a score range get by without.
+// A set has no order until a read needs one. Reads of its first few members
+// order only its head, and the first reads of a score range get by without.
 package zset
 
 import (
@@ -29,8 +29,10 @@ type ZSet struct {
 	members *idset.Large
 	scores  map[uint32]float64 // exactly one of scores and tally is set
 	tally   *tally
-	order   *order // nil until needed
-	scans   int    // reads answered without an order
+
+	order     *order // nil until needed
+	lenAtRead int    // when the order was last read
+	scans     int    // reads answered without an order
 }
 
 // New returns an empty set.
@@ -65,6 +67,10 @@ func (z *ZSet) Score(id uint32) (score float64, ok bool) {
 func (z *ZSet) Put(id uint32, score float64) {
 	if z.tally != nil && int(id) >= len(z.tally.scores) {
 		z.Settle()
+	}
+	// Sorting again will cost less than the writes that have passed since the last read.
+	if z.order != nil && z.Len() > 2*z.lenAtRead+maxBlock {
+		z.order = nil
 	}
 	if z.order != nil {
 		if old, ok := z.Score(id); ok {
@@ -118,13 +124,6 @@ func (z *ZSet) Release() {
 
 // Size estimates the bytes held.
 func (z *ZSet) Size() int { return 400 + 48*z.Len() }
-
-// Order sorts the set now, and has every later change keep it sorted.
-func (z *ZSet) Order() {
-	if z.order == nil {
-		z.order = newOrder(z.sorted(z.within(AllScores)))
-	}
-}
 
 func (z *ZSet) store(id uint32, score float64) {
 	if z.tally != nil {
