@@ -98,7 +98,7 @@ func Open(ctx context.Context, opts Options) (*App, error) {
 func (a *App) connect(ctx context.Context, opts Options) (err error) {
 	where := store.Options{URL: opts.RedisURL, Prefix: opts.Prefix, Partitions: opts.Partitions, MustExist: opts.MustExist, Logger: a.logger}
 	where.Restoring, where.AcceptLoss, where.Serving = opts.restoring, opts.AcceptLoss, opts.Exclusive
-	if opts.RedisURL == "" {
+	if where.FromDir = opts.RedisURL == ""; where.FromDir {
 		if a.dir, err = reachDataDir(ctx, opts, &where); err != nil {
 			return err
 		}

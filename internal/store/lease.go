@@ -40,11 +40,11 @@ func (s *Store) WithLease(ctx context.Context, name string, fn func(context.Cont
 
 // TryLease is WithLease without the wait: it reports false if the lease is taken.
 func (s *Store) TryLease(ctx context.Context, name string, fn func(context.Context) error) (ran bool, err error) {
-	keys, token := []string{s.Meta("tmp:lease:" + name), s.leaseList()}, rand.Text()
+	keys, token := []string{s.Meta("tmp:lease:" + name)}, rand.Text()
 	send := func(ctx context.Context, verb string) (bool, error) {
 		ctx, cancel := context.WithTimeout(ctx, leaseLife/2)
 		defer cancel()
-		return s.Run(ctx, leaseScript, keys, token, verb, leaseLife.Milliseconds()).Bool()
+		return s.Run(ctx, leaseScript, keys, token, verb, leaseLife.Milliseconds(), s.fromDir).Bool()
 	}
 	if taken, err := send(ctx, "take"); !taken {
 		return false, err
@@ -72,15 +72,4 @@ func (s *Store) TryLease(ctx context.Context, name string, fn func(context.Conte
 		err = errLeaseLost
 	}
 	return true, err
-}
-
-func (s *Store) leaseList() string { return s.Meta("tmp:leases") }
-
-// dropLeases frees what a crashed owner of the data directory held.
-func (s *Store) dropLeases(ctx context.Context) error {
-	leases, err := s.Members(ctx, s.leaseList())
-	if err != nil || len(leases) == 0 {
-		return err
-	}
-	return s.Client.Del(ctx, append(leases, s.leaseList())...).Err()
 }

@@ -23,6 +23,8 @@ type Options struct {
 	URL string
 	// Dial reaches the bundled engine in this process, which then has no other user.
 	Dial func(ctx context.Context, network, addr string) (net.Conn, error)
+	// FromDir says that the engine was found through its data directory, and cannot be reached again once it stops.
+	FromDir bool
 	// Serving says that requests from others will come through this process, so bulk work must leave room for them.
 	Serving bool
 	// Prefix starts every key; the default is "venn".
@@ -46,6 +48,7 @@ type Store struct {
 
 	bundled  bool     // the server is the bundled engine, in this process or another
 	alone    bool     // nobody else waits for the engine
+	fromDir  bool     // see Options
 	lanes    sync.Map // laneID → *lane
 	handlers map[string]intentHandler
 	gate     atomic.Pointer[unfitError] // set by Watch
@@ -57,16 +60,12 @@ func Open(ctx context.Context, opts Options) (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Store{Client: client, Logger: opts.Logger, bundled: bundled, alone: opts.Dial != nil && !opts.Serving, handlers: map[string]intentHandler{}}
+	s := &Store{Client: client, Logger: opts.Logger, bundled: bundled, alone: opts.Dial != nil && !opts.Serving, fromDir: opts.FromDir, handlers: map[string]intentHandler{}}
 	client.AddHook(outageHook{&s.gate})
 	if s.Logger == nil {
 		s.Logger = slog.Default()
 	}
-	err = s.loadFormat(ctx, opts)
-	if err == nil && opts.Dial != nil {
-		err = s.dropLeases(ctx)
-	}
-	if err != nil {
+	if err := s.loadFormat(ctx, opts); err != nil {
 		_ = client.Close()
 		return nil, err
 	}
@@ -77,9 +76,11 @@ func Open(ctx context.Context, opts Options) (*Store, error) {
 func (s *Store) Close() error { return s.Client.Close() }
 
 // Undivided reports whether any set can be combined with a partition's as it stands: there is one partition, and no cluster.
-func (s *Store) Undivided() bool {
+func (s *Store) Undivided() bool { return s.Partitions() == 1 && !s.clustered() }
+
+func (s *Store) clustered() bool {
 	_, clustered := s.Client.(*redis.ClusterClient)
-	return s.Partitions() == 1 && !clustered
+	return clustered
 }
 
 // EachPartition calls fn for every partition, several at a time, and returns the first error.

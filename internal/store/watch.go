@@ -38,7 +38,7 @@ type ungatedKey struct{}
 // markers lists a key for each partition, on a cluster only. A node that
 // restarts without its data would otherwise pass for one whose partitions are empty.
 func (s *Store) markers() []string {
-	if _, clustered := s.Client.(*redis.ClusterClient); !clustered {
+	if !s.clustered() {
 		return nil
 	}
 	return s.Across(s.marker)

@@ -135,7 +135,10 @@ func (j *Journal) Close() (err error) {
 			j.idle.Wait()
 		}
 		if err = cmp.Or(err, j.Err()); err == nil {
-			err = j.segment.finish(markFrame)
+			// A run that only read has lost nothing if a full disk has no room for the mark.
+			if err = j.segment.finish(markFrame); j.appended == 0 {
+				err = nil
+			}
 		}
 		j.failure.CompareAndSwap(nil, &ErrClosed)
 		err = errors.Join(err, j.segment.file.Close())
