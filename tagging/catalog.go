@@ -54,11 +54,7 @@ func (s *Service) Count(ctx context.Context, tag string) (TagCount, error) {
 
 // List lists the known tags that start with prefix, by name.
 func (s *Service) List(ctx context.Context, prefix string, page store.Page) (store.List[TagCount], error) {
-	names, err := s.store.Known(ctx, store.Tags, store.FoldTag(prefix))
-	if err != nil {
-		return store.List[TagCount]{}, err
-	}
-	list, err := store.PageOfSorted(names, page)
+	list, err := s.store.PageOfKnown(ctx, store.Tags, store.FoldTag(prefix), page)
 	if err != nil {
 		return store.List[TagCount]{}, err
 	}
@@ -66,7 +62,7 @@ func (s *Service) List(ctx context.Context, prefix string, page store.Page) (sto
 	return store.WithItems(list, counts), err
 }
 
-// All is List without pages, each of which costs as much as reading every name.
+// All is List without pages.
 func (s *Service) All(ctx context.Context, prefix string) ([]TagCount, error) {
 	names, err := s.store.Known(ctx, store.Tags, store.FoldTag(prefix))
 	if err != nil {

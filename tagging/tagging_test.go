@@ -10,6 +10,8 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"github.com/redis/go-redis/v9"
+
 	"github.com/vennkit/venn/internal/expect"
 	"github.com/vennkit/venn/internal/fault"
 	"github.com/vennkit/venn/internal/store"
@@ -60,6 +62,35 @@ func TestTagStaysKnownWithoutHolders(t *testing.T) {
 		page := expect.Must(tags.List(ctx, "TEA", store.Page{Limit: 1}))
 		expect.Equal(t, page.Total, 2)
 		expect.Equal(t, expect.Must(tags.List(ctx, "TEA", store.Page{Cursor: *page.Next})).Items, []tagging.TagCount{{"teapot", 0}})
+	})
+}
+
+func TestLaterPagesOfTagsDoNotReadTheWholeCatalog(t *testing.T) {
+	storetest.Each(t, func(t *testing.T, s *store.Store) {
+		const limit = 7
+		ctx, tags := t.Context(), tagging.New(s)
+		var want, got []tagging.TagCount
+		for i := range 60 {
+			tag := fmt.Sprintf("t%02d", i)
+			expect.Must(tags.UpdateUsers(ctx, tag, list(fmt.Sprint("a", i%5), fmt.Sprint("b", i%3)), nil))
+			want = append(want, tagging.TagCount{tag, 2})
+		}
+		expect.Must(tags.Update(ctx, "c", list("s", "u"), nil))
+
+		page := expect.Must(tags.List(ctx, "t", store.Page{Limit: limit}))
+		s.Client.AddHook(storetest.AfterReplies(func(cmd redis.Cmder) {
+			if names, ok := cmd.(*redis.StringSliceCmd); ok && len(names.Val()) > limit+1 {
+				t.Errorf("%v read %d names", cmd.Args(), len(names.Val()))
+			}
+		}))
+		for {
+			expect.Equal(t, page.Total, len(want))
+			if got = append(got, page.Items...); page.Next == nil {
+				break
+			}
+			page = expect.Must(tags.List(ctx, "t", store.Page{Limit: limit, Cursor: *page.Next}))
+		}
+		expect.Equal(t, got, want)
 	})
 }
 

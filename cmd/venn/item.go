@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/vennkit/venn"
+	"github.com/vennkit/venn/internal/store"
 	"github.com/vennkit/venn/tagging/recommend"
 )
 
@@ -46,8 +47,17 @@ type itemListCmd struct {
 
 func (c *itemListCmd) Run(ctx context.Context) error {
 	return c.withStore(ctx, func(app *venn.App) error {
+		ids, err := app.Recommend.ItemIDs(ctx, recommend.Filter{Search: c.Search, Tag: c.Tag})
+		if err != nil {
+			return err
+		}
 		return printList(func(page venn.Page) (venn.List[recommend.Item], error) {
-			return app.Recommend.Items(ctx, recommend.Filter{Search: c.Search, Tag: c.Tag}, page)
+			some, err := store.PageOfSlice(ids, page)
+			if err != nil {
+				return venn.List[recommend.Item]{}, err
+			}
+			items, err := app.Recommend.Describe(ctx, some.Items)
+			return store.WithItems(some, items), err
 		}, func(item recommend.Item) string { return item.ID + "\t" + item.Title })
 	})
 }

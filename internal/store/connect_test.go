@@ -14,6 +14,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/redis/go-redis/v9"
+
 	"github.com/vennkit/venn/internal/fault"
 	"github.com/vennkit/venn/internal/redisproc"
 	"github.com/vennkit/venn/internal/store"
@@ -228,11 +230,22 @@ func TestAScanFailsWhenItsSlotMoves(t *testing.T) {
 		return read, nil
 	}
 	home := slices.IndexFunc(cluster.Primaries, func(node *redisproc.Server) bool { return storetest.Serves(node, key) })
-	move := func() { storetest.MoveSlot(t, key, cluster.Primaries[home], cluster.Primaries[(home+1)%3]) }
+	move := func() {
+		storetest.MoveSlot(t, key, cluster.Primaries[home%3], cluster.Primaries[(home+1)%3])
+		home++
+	}
 	if read, err := scan(move); !errors.Is(err, fault.ErrUnavailable) || !strings.Contains(err.Error(), "moved") {
 		t.Errorf("across the move, read %d members: %v", read, err)
 	}
 	if read, err := scan(func() {}); err != nil || read != len(members) {
 		t.Errorf("after the move, read %d members: %v", read, err)
+	}
+
+	s.Client.AddHook(storetest.AfterReplies(func(redis.Cmder) {
+		move()
+		move = func() {}
+	}))
+	if all, err := s.Members(t.Context(), key); err != nil || len(all) != len(members) {
+		t.Errorf("with a move after its first reply, Members read %d: %v", len(all), err)
 	}
 }

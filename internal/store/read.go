@@ -19,11 +19,22 @@ var errScanMoved = fault.Unavailable("the data moved to another server while it 
 // Scan yields the members of sets in batches. A member that is present
 // throughout comes at least once; on Redis it can come twice if its set changes.
 func (s *Store) Scan(ctx context.Context, keys ...string) iter.Seq2[[]string, error] {
+	return s.scan(ctx, redis.Cmdable.SScan, 0, keys...)
+}
+
+// ScanFields is Scan for hashes. A batch holds fields and values in turn.
+func (s *Store) ScanFields(ctx context.Context, keys ...string) iter.Seq2[[]string, error] {
+	return s.scan(ctx, redis.Cmdable.HScan, 0, keys...)
+}
+
+type scanCommand func(c redis.Cmdable, ctx context.Context, key string, cursor uint64, match string, count int64) *redis.ScanCmd
+
+func (s *Store) scan(ctx context.Context, command scanCommand, start uint64, keys ...string) iter.Seq2[[]string, error] {
 	return func(yield func([]string, error) bool) {
 		for _, key := range keys {
 			var began string
-			for cursor, more := uint64(0), true; more; more = cursor != 0 {
-				members, next, server, err := s.scanPage(ctx, key, cursor)
+			for cursor, more := start, true; more; more = cursor != 0 {
+				members, next, server, err := s.scanPage(ctx, command, key, cursor)
 				if cursor == 0 {
 					began = server
 				} else if err == nil && server != began {
@@ -44,13 +55,13 @@ func (s *Store) Scan(ctx context.Context, keys ...string) iter.Seq2[[]string, er
 
 // scanPage also says, on a cluster, which server answered. A slot can move between
 // two pages without an error, and a cursor from another server skips members.
-func (s *Store) scanPage(ctx context.Context, key string, cursor uint64) (members []string, next uint64, server string, err error) {
-	if _, clustered := s.Client.(*redis.ClusterClient); !clustered {
-		members, next, err = s.Client.SScan(ctx, key, cursor, "", scanCount).Result()
+func (s *Store) scanPage(ctx context.Context, command scanCommand, key string, cursor uint64) (members []string, next uint64, server string, err error) {
+	if !s.clustered() {
+		members, next, err = command(s.Client, ctx, key, cursor, "", scanCount).Result()
 		return members, next, "", err
 	}
 	pipe := s.Client.TxPipeline()
-	page, info := pipe.SScan(ctx, key, cursor, "", scanCount), pipe.InfoMap(ctx, "server")
+	page, info := command(pipe, ctx, key, cursor, "", scanCount), pipe.InfoMap(ctx, "server")
 	_, err = pipe.Exec(ctx)
 	members, next = page.Val()
 	return members, next, info.Item("Server", "run_id"), err
@@ -77,15 +88,19 @@ func (s *Store) MembersOfEach(ctx context.Context, keys []string) ([][]string, e
 	}
 	sets := make([][]string, len(keys))
 	for i, first := range firsts {
-		members, cursor := first.Val()
-		for cursor != 0 {
-			var more []string
-			if more, cursor, err = s.Client.SScan(ctx, keys[i], cursor, "", scanCount).Result(); err != nil {
+		var cursor uint64
+		if sets[i], cursor = first.Val(); cursor == 0 {
+			continue
+		}
+		if s.clustered() { // which server gave the cursor is not known
+			sets[i], cursor = nil, 0
+		}
+		for members, err := range s.scan(ctx, redis.Cmdable.SScan, cursor, keys[i]) {
+			if err != nil {
 				return nil, err
 			}
-			members = append(members, more...)
+			sets[i] = append(sets[i], members...)
 		}
-		sets[i] = members
 	}
 	return sets, nil
 }
@@ -160,32 +175,6 @@ func (s *Store) Find(ctx context.Context, roster Roster, raw string) (string, er
 		return "", err
 	}
 	return id, s.Require(ctx, roster, id)
-}
-
-// Known returns the catalog's tags that start with prefix, sorted.
-func (s *Store) Known(ctx context.Context, rel *Relation, prefix string) ([]string, error) {
-	var mu sync.Mutex
-	var all []string
-	err := s.EachPartition(ctx, func(ctx context.Context, partition int) error {
-		// No UTF-8 text holds the byte 0xff.
-		span := &redis.ZRangeBy{Min: "[" + prefix, Max: "(" + prefix + "\xff"}
-		names, err := s.Client.ZRangeByLex(ctx, s.Catalog(rel, partition), span).Result()
-		mu.Lock()
-		defer mu.Unlock()
-		if all = append(all, names...); len(all) > len(names) {
-			slices.Sort(all)
-			all = slices.Compact(all)
-		}
-		return err
-	})
-	return all, err
-}
-
-// IsKnown reports whether the catalog has the tag.
-func (s *Store) IsKnown(ctx context.Context, rel *Relation, tag string) (bool, error) {
-	catalogs := s.Across(func(p int) string { return s.Catalog(rel, p) })
-	cmds, err := Pipeline(ctx, s, catalogs, func(pipe redis.Pipeliner, key string) *redis.FloatCmd { return pipe.ZScore(ctx, key, tag) })
-	return slices.ContainsFunc(cmds, func(cmd *redis.FloatCmd) bool { return cmd.Err() == nil }), err
 }
 
 // EachKey calls fn with batches of the store's keys, one batch at a time. A key

@@ -75,22 +75,11 @@ type Filter struct {
 	Tag string
 }
 
-// Items lists items, hidden and expired ones too.
+func (f Filter) words() []string { return strings.Fields(store.FoldTag(f.Search)) }
+
+// Items lists items, hidden and expired ones too. Each page of a search reads every title.
 func (s *Service) Items(ctx context.Context, filter Filter, page store.Page) (store.List[Item], error) {
-	tag, err := s.findItemTag(ctx, filter.Tag)
-	if err != nil {
-		return store.List[Item]{}, err
-	}
-	keys := s.store.Rosters(store.Items)
-	if tag != "" {
-		keys = s.store.Reverses(store.ItemTags, tag)
-	}
-	var ids store.List[string]
-	if words := strings.Fields(store.FoldTag(filter.Search)); len(words) > 0 {
-		ids, err = s.search(ctx, keys, words, page)
-	} else {
-		ids, err = s.store.PageOfSets(ctx, keys, page)
-	}
+	ids, err := s.pageOfItemIDs(ctx, filter, page)
 	if err != nil {
 		return store.List[Item]{}, err
 	}
@@ -98,15 +87,39 @@ func (s *Service) Items(ctx context.Context, filter Filter, page store.Page) (st
 	return store.WithItems(ids, items), err
 }
 
-func (s *Service) search(ctx context.Context, keys, words []string, page store.Page) (store.List[string], error) {
-	var found []string
-	for ids, err := range s.store.Scan(ctx, keys...) {
+func (s *Service) pageOfItemIDs(ctx context.Context, filter Filter, page store.Page) (store.List[string], error) {
+	if len(filter.words()) > 0 {
+		ids, err := s.ItemIDs(ctx, filter)
 		if err != nil {
 			return store.List[string]{}, err
 		}
+		return store.PageOfSorted(ids, page)
+	}
+	keys, err := s.itemSets(ctx, filter.Tag)
+	if err != nil {
+		return store.List[string]{}, err
+	}
+	return s.store.PageOfSets(ctx, keys, page)
+}
+
+// ItemIDs returns the ids of all that Items lists, sorted.
+func (s *Service) ItemIDs(ctx context.Context, filter Filter) ([]string, error) {
+	keys, err := s.itemSets(ctx, filter.Tag)
+	if err != nil {
+		return nil, err
+	}
+	words := filter.words()
+	if len(words) == 0 {
+		return s.store.Members(ctx, keys...)
+	}
+	var found []string
+	for ids, err := range s.store.Scan(ctx, keys...) {
+		if err != nil {
+			return nil, err
+		}
 		titles, err := s.store.Fields(ctx, s.store.SplitKey(titlesKey), ids)
 		if err != nil {
-			return store.List[string]{}, err
+			return nil, err
 		}
 		for i, id := range ids {
 			text := store.FoldTag(id + " " + titles[i])
@@ -116,16 +129,21 @@ func (s *Service) search(ctx context.Context, keys, words []string, page store.P
 		}
 	}
 	slices.Sort(found)
-	return store.PageOfSorted(slices.Compact(found), page)
+	return slices.Compact(found), nil
+}
+
+// itemSets returns the sets of the items with an optional tag.
+func (s *Service) itemSets(ctx context.Context, rawTag string) ([]string, error) {
+	tag, err := s.findItemTag(ctx, rawTag)
+	if tag == "" {
+		return s.store.Rosters(store.Items), err
+	}
+	return s.store.Reverses(store.ItemTags, tag), err
 }
 
 // ItemTags lists the tags that items have been given and that start with prefix, in order.
 func (s *Service) ItemTags(ctx context.Context, prefix string, page store.Page) (store.List[string], error) {
-	tags, err := s.store.Known(ctx, store.ItemTags, store.FoldTag(prefix))
-	if err != nil {
-		return store.List[string]{}, err
-	}
-	return store.PageOfSorted(tags, page)
+	return s.store.PageOfKnown(ctx, store.ItemTags, store.FoldTag(prefix), page)
 }
 
 // findItemTag cleans an optional tag, which some item must have been given.
