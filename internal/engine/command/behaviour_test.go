@@ -90,6 +90,19 @@ func TestScansReturnAllThatStays(t *testing.T) {
 	}
 }
 
+func TestOnlyAHashOfShortValuesIsScannedWhole(t *testing.T) {
+	c := dial(t, open(t, engine.Options{}))
+	for size, want := range map[int]int{64: 20, 65: 4} {
+		key := fmt.Sprint("hash", size)
+		for _, field := range numbered("f", 0, 20) {
+			c.do("HSET", key, field, strings.Repeat("v", size))
+		}
+		if got := len(c.do("HSCAN", key, "0", "COUNT", "4").items[1].items) / 2; got != want {
+			t.Errorf("with values of %d bytes, got %d fields, want %d", size, got, want)
+		}
+	}
+}
+
 func TestRandomPicksAreUniform(t *testing.T) {
 	c := dial(t, open(t, engine.Options{}))
 	for _, size := range []int{50, 400} {

@@ -11,7 +11,10 @@ import (
 )
 
 // Redis returns a collection this small whole, whatever COUNT says.
-const maxListpack = 128
+const (
+	maxListpack      = 128
+	maxListpackValue = 64
+)
 
 type scanRequest struct {
 	cursor   uint64
@@ -104,7 +107,7 @@ func hscan(c *call) error {
 		return err
 	}
 	fields := c.db.Hash(&c.key)
-	if fields.Len() <= maxListpack {
+	if r.count < maxListpack && fitsListpack(fields) {
 		r.count = maxListpack
 	}
 	found := make([][]byte, 0, 2*min(r.count, fields.Len()))
@@ -115,6 +118,15 @@ func hscan(c *call) error {
 	})
 	c.beginScanReply(next, len(found))
 	return c.bulks(found)
+}
+
+func fitsListpack(fields keyspace.Fields) bool {
+	if fields.Len() > maxListpack {
+		return false
+	}
+	longest := 0
+	fields.Scan(0, maxListpack, func(field, value []byte) { longest = max(longest, len(field), len(value)) })
+	return longest <= maxListpackValue
 }
 
 // scanMembers uses ids as cursors: a member keeps its id while any set holds it.
