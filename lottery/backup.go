@@ -3,6 +3,7 @@ package lottery
 import (
 	"context"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/vennkit/venn/internal/backup"
@@ -29,7 +30,7 @@ func (s *Service) Keeper() backup.Keeper {
 }
 
 // copyLottery starts again if the lottery moved to another phase, was dealt further or got other voucher codes
-// meanwhile. Draws and forfeits cannot keep it from finishing: their records are read in one step with the head.
+// meanwhile. Draws and forfeits cannot keep it from finishing.
 func (s *Service) copyLottery(ctx context.Context, w *backup.Writer, id string) error {
 	for {
 		before, err := s.loadAll(ctx, []string{id})
@@ -37,7 +38,7 @@ func (s *Service) copyLottery(ctx context.Context, w *backup.Writer, id string) 
 			return err
 		}
 		vouchers := s.voucherKeys(id, before[0].terms.Prizes)
-		if err := w.Together(ctx, s.keys(id, headKey, drawsKey, forfeitsKey)...); err != nil {
+		if err := s.copyHistory(ctx, w, id); err != nil {
 			return err
 		}
 		// The unused codes come last, so that one which a later forfeit hands out is not copied twice.
@@ -53,6 +54,28 @@ func (s *Service) copyLottery(ctx context.Context, w *backup.Writer, id string) 
 			return err
 		}
 	}
+}
+
+// copyHistory copies the head with the draws and forfeits that it counts. Their
+// records never change, so leaving out the later ones gives them as they were then.
+func (s *Service) copyHistory(ctx context.Context, w *backup.Writer, id string) error {
+	head, err := w.Whole(ctx, s.key(id, headKey))
+	if err != nil {
+		return err
+	}
+	counted := func(number, field string) bool {
+		n, _ := strconv.Atoi(number)
+		count, _ := strconv.Atoi(head[field]) // absent is 0
+		return n <= count
+	}
+	err = w.Some(ctx, s.key(id, drawsKey), func(_, draw string) bool {
+		words := strings.Fields(draw) // see reveal.lua
+		return len(words) > 3 && counted(words[3], "drawn:"+words[1])
+	})
+	if err != nil {
+		return err
+	}
+	return w.Some(ctx, s.key(id, forfeitsKey), func(number, _ string) bool { return counted(number, "forfeits") })
 }
 
 func samePhase(a, b *head) bool {

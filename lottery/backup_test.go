@@ -2,7 +2,6 @@ package lottery
 
 import (
 	"bytes"
-	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -16,30 +15,8 @@ import (
 	"github.com/vennkit/venn/internal/storetest"
 )
 
-// afterReplies is a client hook that sees each command once it has its reply.
-type afterReplies func(redis.Cmder)
-
-func (afterReplies) DialHook(next redis.DialHook) redis.DialHook { return next }
-
-func (see afterReplies) ProcessHook(next redis.ProcessHook) redis.ProcessHook {
-	return func(ctx context.Context, cmd redis.Cmder) error {
-		defer see(cmd)
-		return next(ctx, cmd)
-	}
-}
-
-func (see afterReplies) ProcessPipelineHook(next redis.ProcessPipelineHook) redis.ProcessPipelineHook {
-	return func(ctx context.Context, cmds []redis.Cmder) error {
-		err := next(ctx, cmds)
-		for _, cmd := range cmds {
-			see(cmd)
-		}
-		return err
-	}
-}
-
 // restoredCopy backs up the target, showing each command to see, and returns the service on a restored copy.
-func restoredCopy(t *testing.T, from storetest.Target, see afterReplies) *Service {
+func restoredCopy(t *testing.T, from storetest.Target, see storetest.AfterReplies) *Service {
 	source, file := New(from.Open(t)), new(bytes.Buffer)
 	source.store.Client.AddHook(see)
 	expect.Must(backup.Write(t.Context(), source.store, file, source.Keeper()))
@@ -71,6 +48,32 @@ func TestABackupReadsALargeLotteryInShortReplies(t *testing.T) {
 	verified(t, restored, "big")
 }
 
+func TestABackupReadsManyDrawsAndForfeitsInBatches(t *testing.T) {
+	const each = 12
+	ctx, target := t.Context(), storetest.On(t, "engine", 1)
+	s := New(target.Open(t))
+	closed(t, s, "x", mugs(each+1), 3*each)
+	draw := func(s *Service, key string) Winner {
+		return expect.Must(s.Draw(ctx, "x", DrawRequest{Count: 1, IdempotencyKey: key}))[0]
+	}
+	var first []Winner
+	for _, key := range names("k", each) {
+		winner := draw(s, key)
+		first = append(first, winner)
+		expect.Must(s.Replace(ctx, "x", winner.Slot, winner.Entry))
+	}
+
+	restored := restoredCopy(t, target, func(cmd redis.Cmder) {
+		if cmd.Name() == "hgetall" && !strings.HasSuffix(fmt.Sprint(cmd.Args()[1]), headKey) {
+			t.Errorf("%v reads a hash of any size in one reply", cmd.Args())
+		}
+	})
+	for i, key := range names("k", each) {
+		expect.Equal(t, draw(restored, key), first[i])
+	}
+	expect.Equal(t, len(verified(t, restored, "x").Forfeits), each)
+}
+
 func TestABackupIsWholeWhereverADrawAndAForfeitInterruptIt(t *testing.T) {
 	for moment, reached := 0, true; reached; moment++ {
 		for _, drawnBefore := range []bool{false, true} {
@@ -93,6 +96,7 @@ func TestABackupIsWholeWhereverADrawAndAForfeitInterruptIt(t *testing.T) {
 			reached = seen >= moment
 
 			first := draw(restored)
+			expect.Equal(t, expect.Must(restored.Get(ctx, "x")).Prizes[0].Drawn, len(first))
 			holders := append(slices.Clone(first), expect.Must(restored.Replace(ctx, "x", 2, first[1].Entry)))
 			for _, forfeit := range expect.Must(restored.Forfeits(ctx, "x", store.Page{})).Items {
 				if forfeit.Replacement.Slot == 1 {

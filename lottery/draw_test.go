@@ -8,6 +8,7 @@ import (
 	"github.com/vennkit/venn/internal/expect"
 	"github.com/vennkit/venn/internal/fault"
 	"github.com/vennkit/venn/internal/store"
+	"github.com/vennkit/venn/internal/storetest"
 )
 
 func TestReplacingUntilNobodyIsLeft(t *testing.T) {
@@ -208,4 +209,13 @@ func TestRehearsalTellsNothing(t *testing.T) {
 		opened(t, s, "x-rehearsal", mugs(1), 1)
 		expect.Refused(t, expect.ErrOf(s.Rehearse(ctx, "x")), fault.ErrConflict, "already a lottery")
 	})
+}
+
+func TestTheLongestNameCanBeRehearsed(t *testing.T) {
+	ctx, s, name := t.Context(), New(storetest.On(t, "engine", 1).Open(t)), strings.Repeat("n", maxIDBytes)
+	opened(t, s, name, mugs(1), 2)
+	expect.Refused(t, expect.ErrOf(s.Put(ctx, name+"-rehearsal", mugs(1))), fault.ErrInvalid, "at most 100 bytes")
+	expect.Equal(t, expect.Must(s.Rehearse(ctx, name)).ID, name+"-rehearsal")
+	expect.Must(s.Draw(ctx, name+"-rehearsal", DrawRequest{}))
+	verified(t, s, name+"-rehearsal")
 }

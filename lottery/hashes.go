@@ -26,10 +26,8 @@ func (s *Service) fields(ctx context.Context, key string, names []string) ([]str
 
 // eachField calls fn for every field of a hash, perhaps twice for some.
 func (s *Service) eachField(ctx context.Context, key string, fn func(name, value string)) error {
-	for cursor, more := uint64(0), true; more; more = cursor != 0 {
-		var pairs []string
-		var err error
-		if pairs, cursor, err = s.store.Client.HScan(ctx, key, cursor, "", fieldsPerCall).Result(); err != nil {
+	for pairs, err := range s.store.ScanFields(ctx, key) {
+		if err != nil {
 			return err
 		}
 		for pair := range slices.Chunk(pairs, 2) {

@@ -1,10 +1,12 @@
 package lottery
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/redis/go-redis/v9"
@@ -74,8 +76,11 @@ func cleanID(raw string) (string, error) {
 	if id == "." || id == ".." {
 		return "", fault.Invalid("a lottery cannot be named %q, which no URL can hold", id)
 	}
-	return id, store.CheckText("a lottery's name", id, maxIDBytes)
+	// A rehearsal's name may pass the limit by its suffix.
+	return id, checkName(cmp.Or(strings.TrimSuffix(id, rehearsalSuffix), id))
 }
+
+func checkName(name string) error { return store.CheckText("a lottery's name", name, maxIDBytes) }
 
 func errUnknown(id string) error { return fault.NotFound("there is no lottery %q", id) }
 

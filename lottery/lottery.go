@@ -10,7 +10,6 @@ package lottery
 import (
 	"context"
 	"errors"
-	"sync"
 	"time"
 
 	"github.com/redis/go-redis/v9"
@@ -45,16 +44,16 @@ type Service struct {
 	finishing singleflight.Group
 	replacing *semaphore.Weighted
 
-	publicReceipt struct {
-		sync.Mutex
-		version string
-		json    []byte
-	}
+	publicReceipts memo[[]byte]
+	publicResults  memo[resultsByEntry]
 }
 
 // New returns the service for a store.
 func New(s *store.Store) *Service {
-	return &Service{store: s, now: time.Now, replacing: semaphore.NewWeighted(1)}
+	return &Service{
+		store: s, now: time.Now, replacing: semaphore.NewWeighted(1),
+		publicReceipts: memo[[]byte]{room: 1}, publicResults: memo[resultsByEntry]{room: 8},
+	}
 }
 
 // State is how far a lottery has come. It only moves forward.

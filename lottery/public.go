@@ -3,7 +3,6 @@ package lottery
 import (
 	"bytes"
 	"context"
-	"fmt"
 	"strings"
 
 	"github.com/vennkit/venn/internal/fault"
@@ -79,18 +78,27 @@ func (s *Service) PublicEntry(ctx context.Context, id, code string) (PublicEntry
 		return e, err
 	}
 	e.Entered = true
+	results, err := s.publicResults.of(h, func() (resultsByEntry, error) { return s.resultsByEntry(ctx, h) })
+	e.Won, e.Forfeited = append(e.Won, results.won[e.Entry]...), append(e.Forfeited, results.forfeited[e.Entry]...)
+	return e, err
+}
+
+// resultsByEntry is what the store keeps by slot.
+type resultsByEntry struct {
+	won       map[string][]ReceiptWinner
+	forfeited map[string][]int
+}
+
+func (s *Service) resultsByEntry(ctx context.Context, h *head) (resultsByEntry, error) {
 	winners, forfeits, err := s.results(ctx, h, h.drawnSlots())
+	results := resultsByEntry{map[string][]ReceiptWinner{}, map[string][]int{}}
 	for _, w := range anonymous(winners) {
-		if w.Entry == e.Entry {
-			e.Won = append(e.Won, w)
-		}
+		results.won[w.Entry] = append(results.won[w.Entry], w)
 	}
 	for _, f := range forfeits {
-		if f.From.Entry == e.Entry {
-			e.Forfeited = append(e.Forfeited, f.Slot)
-		}
+		results.forfeited[f.From.Entry] = append(results.forfeited[f.From.Entry], f.Slot)
 	}
-	return e, err
+	return results, err
 }
 
 // PublicReceipt returns a published lottery's receipt as JSON, which the caller
@@ -100,21 +108,15 @@ func (s *Service) PublicReceipt(ctx context.Context, id string) ([]byte, error) 
 	if err != nil {
 		return nil, err
 	}
-	last := &s.publicReceipt
-	last.Lock()
-	defer last.Unlock()
-	if version := fmt.Sprint(h.SeedHash, h.Revision); version != last.version {
+	return s.publicReceipts.of(h, func() ([]byte, error) {
 		r, err := s.receiptOf(ctx, h)
 		if err != nil {
 			return nil, err
 		}
 		var encoded bytes.Buffer
-		if err := r.Write(&encoded); err != nil {
-			return nil, err
-		}
-		last.version, last.json = version, encoded.Bytes()
-	}
-	return last.json, nil
+		err = r.Write(&encoded)
+		return encoded.Bytes(), err
+	})
 }
 
 func anonymous(winners []Winner) []ReceiptWinner {

@@ -22,10 +22,7 @@ func (s *Service) Rehearse(ctx context.Context, id string) (Lottery, error) {
 	if original.terms.Rehearsal {
 		return Lottery{}, fault.Conflict("%q is itself a rehearsal; rehearse %q again instead", original.id, strings.TrimSuffix(original.id, rehearsalSuffix))
 	}
-	name, err := cleanID(original.id + rehearsalSuffix)
-	if err != nil {
-		return Lottery{}, err
-	}
+	name := original.id + rehearsalSuffix
 	all, err := s.readEntries(ctx, original)
 	if err != nil {
 		return Lottery{}, err

@@ -117,6 +117,9 @@ func randomHex(digits int) string {
 
 // define gives a new or open head the terms. It reports false if the head has changed since it was read.
 func (s *Service) define(ctx context.Context, h *head, terms Terms) (bool, error) {
+	if err := checkName(h.id); err != nil && !h.terms.Rehearsal {
+		return false, err
+	}
 	if !terms.ClosesAt.IsZero() && !terms.ClosesAt.After(s.now()) {
 		return false, fault.Invalid("the closing time %s has passed", terms.ClosesAt.Format(time.RFC3339))
 	}

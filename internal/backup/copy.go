@@ -31,26 +31,40 @@ func (w *Writer) Keys(ctx context.Context, keys ...string) error {
 	return nil
 }
 
-// Together copies small global hashes of one hash tag as they are at one moment.
-func (w *Writer) Together(ctx context.Context, hashes ...string) error {
-	pipe := w.store.Client.TxPipeline()
-	cmds := make([]*redis.Cmd, len(hashes))
-	for i, key := range hashes {
-		cmds[i] = pipe.Do(ctx, "HGETALL", key)
+// Whole copies a small global hash as it is at one moment, and returns it.
+func (w *Writer) Whole(ctx context.Context, hash string) (map[string]string, error) {
+	fields, err := w.store.Client.HGetAll(ctx, hash).Result()
+	if err != nil {
+		return nil, err
 	}
-	if _, err := pipe.Exec(ctx); err != nil {
-		return err
+	var items []string
+	for name, value := range fields {
+		items = append(items, name, value)
 	}
-	for i, key := range hashes {
-		items, err := cmds[i].StringSlice()
-		if err == nil {
-			err = w.addItems(record{Kind: globalKind, Name: w.store.Parse(key).Name, Type: hashType}, items)
-		}
+	return fields, w.addItems(w.hashRecord(hash), items)
+}
+
+// Some copies those fields of a global hash that keep accepts, a batch at a time. Its values must be short.
+func (w *Writer) Some(ctx context.Context, hash string, keep func(name, value string) bool) error {
+	for pairs, err := range w.store.ScanFields(ctx, hash) {
 		if err != nil {
+			return err
+		}
+		var items []string
+		for pair := range slices.Chunk(pairs, 2) {
+			if keep(pair[0], pair[1]) {
+				items = append(items, pair...)
+			}
+		}
+		if err := w.addItems(w.hashRecord(hash), items); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+func (w *Writer) hashRecord(key string) record {
+	return record{Kind: globalKind, Name: w.store.Parse(key).Name, Type: hashType}
 }
 
 // Discard takes back what has been copied of global keys.
