@@ -7,6 +7,8 @@ import (
 
 	"github.com/vennkit/venn"
 	"github.com/vennkit/venn/internal/expect"
+	"github.com/vennkit/venn/internal/store"
+	"github.com/vennkit/venn/internal/storetest"
 	"github.com/vennkit/venn/tagging"
 )
 
@@ -25,6 +27,22 @@ func TestDeleteUser(t *testing.T) {
 
 		expect.Must(app.Tags.Update(ctx, "k", nil, nil))
 		expect.Equal(t, expect.Must(app.Tags.Profile(ctx, "k")), tagging.Profile{ID: "k"})
+	})
+}
+
+func TestCheckFindsTheFormerAddressOfADeletedUser(t *testing.T) {
+	storetest.EachTarget(t, func(t *testing.T, target storetest.Target) {
+		ctx, app, s := t.Context(), openApp(t, target), target.Open(t)
+		expect.Must(app.Tags.SetProfile(ctx, tagging.Profile{ID: "k", Email: "k@example.com"}))
+		// The first is what 0.1.0 left behind. The second is a change of address under way.
+		addresses := []string{"old@example.com", "next@example.com", "k@example.com"}
+		expect.OK(s.Scatter(ctx, "HSET", s.SplitKey("addresses"), addresses[:2], []string{"gone", "k"}))
+
+		want := []store.Problem{{Relation: "addresses", Subject: "gone", Target: "old@example.com", Detail: "left over from a deleted user"}}
+		expect.Equal(t, expect.Must(app.Check(ctx, false)).Problems, want)
+		expect.Equal(t, expect.Must(app.Check(ctx, true)).Problems, want)
+		expect.Equal(t, len(expect.Must(app.Check(ctx, false)).Problems), 0)
+		expect.Equal(t, expect.Must(s.Fields(ctx, s.SplitKey("addresses"), addresses)), []string{"", "k", "k"})
 	})
 }
 
