@@ -8,6 +8,8 @@ import (
 	"log/slog"
 	"os"
 	"os/signal"
+	"reflect"
+	"strings"
 	"syscall"
 
 	"github.com/alecthomas/kong"
@@ -60,6 +62,7 @@ func main() {
 		kong.DefaultEnvars("VENN"),
 		kong.Vars{"version": "venn " + venn.Version},
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true, NoExpandSubcommands: true}),
+		ignoreOtherCommands(os.Args[1]),
 		kong.BindTo(ctx, (*context.Context)(nil)),
 	)
 	err := command.Run()
@@ -70,4 +73,21 @@ func main() {
 		fmt.Fprintln(os.Stderr, "venn:", err)
 		os.Exit(1)
 	}
+}
+
+// ignoreOtherCommands spares kong the modelling of every command's flags, which takes longer than most commands do.
+func ignoreOtherCommands(name string) kong.Option {
+	var others []string
+	named := false
+	for field := range reflect.TypeFor[commandLine]().Fields() {
+		if _, isCommand := field.Tag.Lookup("cmd"); isCommand && strings.ToLower(field.Name) == name {
+			named = true
+		} else if isCommand {
+			others = append(others, field.Name)
+		}
+	}
+	if !named {
+		return kong.IgnoreFields()
+	}
+	return kong.IgnoreFields(`^commandLine\.(` + strings.Join(others, "|") + `)$`)
 }
