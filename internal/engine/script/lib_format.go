@@ -4,8 +4,6 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
-
-	"github.com/vennkit/venn/internal/engine/resp"
 )
 
 var luaQuoter = strings.NewReplacer(`"`, `\"`, `\`, `\\`, "\n", "\\\n", "\r", `\r`, "\x00", `\000`)
@@ -80,11 +78,18 @@ func (c call) appendFormatted(out []byte, d directive, arg int) []byte {
 		if f >= 1<<63 && f < 1<<64 {
 			n = uint64(f)
 		}
-		return fmt.Appendf(out, "%"+d.spec+strings.Replace(string(d.verb), "u", "d", 1), n)
+		// C gives an unsigned number no sign, and zero no prefix.
+		spec := strings.Map(func(flag rune) rune {
+			if flag == '+' || flag == ' ' || flag == '#' && n == 0 {
+				return -1
+			}
+			return flag
+		}, d.spec)
+		return fmt.Appendf(out, "%"+spec+strings.Replace(string(d.verb), "u", "d", 1), n)
 	case 'e', 'E', 'f', 'g', 'G':
 		n := c.numberArg(arg)
 		if !isFinite(n) {
-			return d.pad(out, string(resp.AppendDouble(nil, n)))
+			return d.pad(out, d.nonFinite(n))
 		}
 		if d.precision < 0 {
 			d.spec += ".6"
@@ -103,6 +108,21 @@ func (c call) appendFormatted(out []byte, d directive, arg int) []byte {
 	}
 	c.fail("invalid option '%" + string([]byte{d.verb}) + "' to 'format'")
 	return nil
+}
+
+func (d directive) nonFinite(n float64) string {
+	text := string(appendNumber(nil, n))
+	switch {
+	case text[0] == '-':
+	case strings.Contains(d.flags, "+"):
+		text = "+" + text
+	case strings.Contains(d.flags, " "):
+		text = " " + text
+	}
+	if d.verb == 'E' || d.verb == 'G' {
+		return strings.ToUpper(text)
+	}
+	return text
 }
 
 // pad counts bytes, where fmt would count runes.

@@ -106,7 +106,7 @@ func (d *jsonDecoder) advance() {
 		if size = strings.IndexAny(rest, " \t\r\n,:]}[{\""); size < 0 {
 			size = len(rest)
 		}
-		if n, ok := parseNumber(rest[:size]); ok {
+		if n, ok := parseNumber(rest[:size]); ok && rest[0] != '.' {
 			d.token, d.constant = "T_NUMBER", d.num(n)
 		} else if d.token = "invalid token"; rest[0] == '-' || rest[0] == '+' {
 			d.token = "invalid number"

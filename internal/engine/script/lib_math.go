@@ -15,7 +15,7 @@ func mathTable() *lua.LTable {
 		"ldexp": func(c call) int { return c.pushNumber(math.Ldexp(c.numberArg(1), c.intArg(2))) },
 		"max":   extreme(func(a, b float64) bool { return a > b }),
 		"min":   extreme(func(a, b float64) bool { return a < b }),
-		"modf":  func(c call) int { i, f := math.Modf(c.numberArg(1)); return c.pushNumber(i) + c.pushNumber(f) },
+		"modf":  modf,
 
 		"random":     random,
 		"randomseed": func(c call) int { c.random = uint64(uint32(toInt64(c.numberArg(1))))<<16 | 0x330e; return 0 },
@@ -45,6 +45,14 @@ func log10(x float64) float64 {
 		return whole
 	}
 	return y
+}
+
+func modf(c call) int {
+	whole, fraction := math.Modf(c.numberArg(1))
+	if math.IsInf(whole, 0) {
+		fraction = math.Copysign(0, whole) // Go's is NaN
+	}
+	return c.pushNumber(whole) + c.pushNumber(fraction)
 }
 
 func extreme(beats func(a, b float64) bool) func(call) int {
