@@ -148,16 +148,13 @@ func scoreKept(ctx context.Context, ids []string, capped, exact ranking) (mean, 
 }
 
 // runLists times every ranked list over HTTP, on ten tags, likes and follows a user, and measures
-// what the caps on work lose. It then times the pages, which need the same data.
+// what the caps on work lose.
 func runLists(ctx context.Context, b *bench) error {
 	venn, err := b.serve(ctx)
 	if err != nil {
 		return err
 	}
-	if err := b.fillAndMeasure(ctx, venn, venn.storeURL()); err != nil {
-		return err
-	}
-	return b.measurePages(ctx, venn)
+	return b.fillAndMeasure(ctx, venn, venn.storeURL())
 }
 
 // runListsOnRedis times the ranked lists on one Redis server, with its default of 64 partitions.
@@ -180,23 +177,23 @@ func (b *bench) fillAndMeasure(ctx context.Context, venn *server, storeURL strin
 		return err
 	}
 	defer s.Close()
-	if err := b.fillEverything(ctx, s); err != nil {
+	if err := b.fillEverything(ctx, s, edgesPerUser); err != nil {
 		return err
 	}
 	return b.measureLists(ctx, venn, s)
 }
 
-func (b *bench) fillEverything(ctx context.Context, s *store.Store) error {
+func (b *bench) fillEverything(ctx context.Context, s *store.Store, edges float64) error {
 	if err := fillChanges(ctx, s, store.Tags, b.generatedTags); err != nil {
 		return err
 	}
 	if err := fillChanges(ctx, s, store.ItemTags, b.generatedItemTags); err != nil {
 		return err
 	}
-	if err := fillPairs(ctx, s, store.Likes, b.generatedLikes); err != nil {
+	if err := fillPairs(ctx, s, store.Likes, b.generatedLikes(edges)); err != nil {
 		return err
 	}
-	return fillPairs(ctx, s, store.Follows, b.generatedFollows)
+	return fillPairs(ctx, s, store.Follows, b.generatedFollows(edges))
 }
 
 func (b *bench) measureLists(ctx context.Context, venn *server, s *store.Store) error {

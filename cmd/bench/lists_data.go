@@ -52,20 +52,24 @@ func (b *bench) choices(stream uint64, targets int, perUser float64) iter.Seq2[i
 	}
 }
 
-func (b *bench) generatedLikes(yield func(store.Pair) bool) {
-	for user, item := range b.choices(1, b.itemCount(), edgesPerUser) {
-		if !yield(store.Pair{Subject: userID(b.IDs, user), Target: itemID(item)}) {
-			return
+func (b *bench) generatedLikes(perUser float64) iter.Seq[store.Pair] {
+	return func(yield func(store.Pair) bool) {
+		for user, item := range b.choices(1, b.itemCount(), perUser) {
+			if !yield(store.Pair{Subject: userID(b.IDs, user), Target: itemID(item)}) {
+				return
+			}
 		}
 	}
 }
 
-func (b *bench) generatedFollows(yield func(store.Pair) bool) {
-	random := rand.New(rand.NewPCG(b.Seed, 2))
-	for user, other := range b.choices(3, b.Users, edgesPerUser/(1+returnedFollows)) {
-		from, to := userID(b.IDs, user), userID(b.IDs, other)
-		if from != to && (!yield(store.Pair{Subject: from, Target: to}) || random.Float64() < returnedFollows && !yield(store.Pair{Subject: to, Target: from})) {
-			return
+func (b *bench) generatedFollows(perUser float64) iter.Seq[store.Pair] {
+	return func(yield func(store.Pair) bool) {
+		random := rand.New(rand.NewPCG(b.Seed, 2))
+		for user, other := range b.choices(3, b.Users, perUser/(1+returnedFollows)) {
+			from, to := userID(b.IDs, user), userID(b.IDs, other)
+			if from != to && (!yield(store.Pair{Subject: from, Target: to}) || random.Float64() < returnedFollows && !yield(store.Pair{Subject: to, Target: from})) {
+				return
+			}
 		}
 	}
 }

@@ -34,6 +34,7 @@ var suites = map[string]suite{
 	"lottery":           {runLottery, false},
 	"memory":            {runMemory, true},
 	"operations":        {runOperations, false},
+	"pages":             {runPages, false},
 	"pipelines":         {runPipelines, true},
 	"roundtrips":        {runRoundTrips, false},
 	"sets":              {runSets, true},

@@ -10,8 +10,20 @@ import (
 // visitsPerRound is how often each page is fetched in a round.
 const visitsPerRound = 6
 
-// measurePages times every page of the browser app, to its last byte.
-func (b *bench) measurePages(ctx context.Context, venn *server) error {
+// runPages times every page of the browser app, to its last byte.
+func runPages(ctx context.Context, b *bench) error {
+	venn, err := b.serve(ctx)
+	if err != nil {
+		return err
+	}
+	s, err := venn.openStore(ctx)
+	if err != nil {
+		return err
+	}
+	defer s.Close()
+	if err := b.fillEverything(ctx, s, b.Edges); err != nil {
+		return err
+	}
 	if err := venn.furnish(ctx); err != nil {
 		return err
 	}

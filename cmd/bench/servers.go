@@ -26,7 +26,7 @@ type bench struct {
 	Seed     uint64        `help:"Seeds the generated data." default:"1"`
 	IDs      string        `name:"ids" help:"The shape of user ids." enum:"dense,shop,email" default:"shop"`
 	Skew     float64       `help:"The exponent of the Zipf law that tags' popularity follows; above 1." default:"1.1"`
-	Edges    float64       `help:"How many likes, and how many follows, a user has on average in the features, mixed and operations suites." default:"2"`
+	Edges    float64       `help:"How many likes, and how many follows, a user has on average in the features, mixed, operations and pages suites." default:"2"`
 	Duration time.Duration `help:"How long the mixed load runs." default:"10m"`
 	NoPeers  bool          `help:"Measure Venn alone."`
 	Binary   string        `help:"The venn executable (default: built from this module)." type:"existingfile"`

@@ -11,8 +11,10 @@ import (
 
 const (
 	maintenanceInterval = 100 * time.Millisecond
-	spareSweepInterval  = 10 * time.Second
 	snapshotRetryDelay  = 30 * time.Second
+	// A sweep that is not urgent waits for sweepRest, and for restPerSweep times as long as the last one took.
+	sweepRest    = 10 * time.Second
+	restPerSweep = 100
 )
 
 // maintain expires keys, reclaims member ids and takes snapshots, each in
@@ -22,7 +24,7 @@ func (e *Engine) maintain() {
 	defer e.storage.stopSaving()
 	ticker := time.NewTicker(maintenanceInterval)
 	defer ticker.Stop()
-	var lastSweep, retrySnapshotAt time.Time
+	var restedAt, retrySnapshotAt time.Time
 	for {
 		select {
 		case <-e.stop:
@@ -39,14 +41,15 @@ func (e *Engine) maintain() {
 		var sweep bool
 		var replayWork int64
 		e.server.Exclusively(func(db *keyspace.DB) {
-			if sweep = db.SweepDue(time.Since(lastSweep) > spareSweepInterval); sweep {
+			if sweep = db.SweepDue(time.Now().After(restedAt)); sweep {
 				db.BeginSweep()
 			}
 			replayWork = db.ReplayWork()
 		})
 		if sweep {
+			began := time.Now()
 			e.inSteps((*keyspace.DB).SweepSome)
-			lastSweep = time.Now()
+			restedAt = time.Now().Add(max(sweepRest, restPerSweep*time.Since(began)))
 		}
 
 		status := e.storage.Status()

@@ -114,8 +114,8 @@ func (c *call) bulkOrNull(b []byte, present bool) error {
 }
 
 func (c *call) members(ids []uint32) {
-	for _, id := range ids {
-		c.w.Bulk(c.db.Member(id))
+	for _, member := range c.db.Members(ids) {
+		c.w.Bulk(member)
 	}
 }
 

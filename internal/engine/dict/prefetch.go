@@ -1,6 +1,7 @@
 package dict
 
 import (
+	"iter"
 	"slices"
 
 	"github.com/vennkit/venn/internal/engine/arena"
@@ -28,7 +29,7 @@ func (d *Dict) Prefetch(names [][]byte) {
 
 func (d *Dict) prefetch(names [][]byte) {
 	var hashes [PrefetchWidth]uint64
-	var found [PrefetchWidth]uint32 // slots, and then their refs
+	var found [PrefetchWidth]uint32
 	for i, name := range names {
 		hashes[i] = Hash(name)
 	}
@@ -40,10 +41,29 @@ func (d *Dict) prefetch(names [][]byte) {
 			n++
 		}
 	}
-	for i, slot := range found[:n] {
-		found[i] = d.refs[slot]
+	d.prefetchSlots(found[:n])
+}
+
+// Names yields the name in each slot, with its place, having prefetched it.
+func (d *Dict) Names(slots []uint32) iter.Seq2[int, []byte] {
+	return func(yield func(int, []byte) bool) {
+		for i, slot := range slots {
+			if i%PrefetchWidth == 0 && d.count >= minPrefetched {
+				d.prefetchSlots(slots[i:min(i+PrefetchWidth, len(slots))])
+			}
+			if !yield(i, d.Name(slot)) {
+				return
+			}
+		}
 	}
-	for _, ref := range found[:n] {
+}
+
+func (d *Dict) prefetchSlots(slots []uint32) {
+	var refs [PrefetchWidth]uint32
+	for i, slot := range slots {
+		refs[i] = d.refs[slot]
+	}
+	for _, ref := range refs[:len(slots)] {
 		if ref != 0 {
 			block := d.arena.Bytes(arena.Ref(ref))
 			d.touched += uint32(block[0] + block[min(len(block), cacheLine)-1])

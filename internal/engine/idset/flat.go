@@ -100,6 +100,12 @@ func (m *Marks) Mark(id uint32) {
 
 // MarkAll notes every id of s.
 func (m *Marks) MarkAll(s Set) {
+	if s.Large == nil {
+		for i := range s.Packed.Len() {
+			m.Mark(s.Packed.at(i))
+		}
+		return
+	}
 	m.bits.grow(s.words())
 	m.bits.add(s)
 }

@@ -151,6 +151,9 @@ func (db *DB) Prefetched(members [][]byte) iter.Seq2[int, []byte] {
 // Member returns the bytes of a member.
 func (db *DB) Member(id uint32) []byte { return db.members.Name(id) }
 
+// Members yields the bytes of each member, sooner than Member would.
+func (db *DB) Members(ids []uint32) iter.Seq2[int, []byte] { return db.members.Names(ids) }
+
 // Intern returns a member's id, giving it one if need be. An id that no set
 // holds may be reclaimed after the next Commit.
 func (db *DB) Intern(member []byte) uint32 {

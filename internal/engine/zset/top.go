@@ -96,12 +96,11 @@ func (z *ZSet) firstByName(ids []uint32, k int, reverse bool) []named {
 		kept = kept[:k]
 		worst, trimmed = kept[k-1].name, true
 	}
-	for _, id := range ids {
-		name := z.names.Name(id)
+	for i, name := range z.names.Names(ids) {
 		if trimmed && sign*bytes.Compare(name, worst) > 0 {
 			continue
 		}
-		if kept = append(kept, named{name, Entry{ID: id}}); len(kept) >= 2*k {
+		if kept = append(kept, named{name, Entry{ID: ids[i]}}); len(kept) >= 2*k {
 			trim()
 		}
 	}

@@ -7,6 +7,7 @@ package zset
 import (
 	"bytes"
 	"cmp"
+	"iter"
 	"slices"
 
 	"github.com/vennkit/venn/internal/engine/idset"
@@ -15,6 +16,8 @@ import (
 // Names gives the bytes of a member, which order equal scores.
 type Names interface {
 	Name(id uint32) []byte
+	// Names is quicker than a call of Name for each.
+	Names(ids []uint32) iter.Seq2[int, []byte]
 }
 
 // Entry is a member and its score.

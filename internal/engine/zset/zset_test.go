@@ -3,6 +3,7 @@ package zset_test
 import (
 	"bytes"
 	"cmp"
+	"iter"
 	"math/rand/v2"
 	"slices"
 	"strconv"
@@ -15,6 +16,14 @@ import (
 type decimal struct{}
 
 func (decimal) Name(id uint32) []byte { return strconv.AppendUint(nil, uint64(id), 10) }
+
+func (d decimal) Names(ids []uint32) iter.Seq2[int, []byte] {
+	names := make([][]byte, len(ids))
+	for i, id := range ids {
+		names[i] = d.Name(id)
+	}
+	return slices.All(names)
+}
 
 func sortedEntries(scores map[uint32]float64) []zset.Entry {
 	var entries []zset.Entry
