@@ -17,6 +17,8 @@ import (
 const (
 	loadClients   = 50
 	pipelineDepth = 32
+	// turnsPerRound gives rates, which swing with the machine's other work, more samples.
+	turnsPerRound = 3
 
 	twoAdds = `return redis.call('SADD', KEYS[1], ARGV[2]) + redis.call('SADD', KEYS[2], ARGV[1])`
 )
@@ -25,7 +27,7 @@ const (
 type load struct {
 	work           string
 	clients, depth int
-	perRound       int
+	perTurn        int
 	command        func() []string
 }
 
@@ -85,10 +87,10 @@ func runLoads(ctx context.Context, b *bench, choose func(lookUp, add, script fun
 	return nil
 }
 
-// compareLoad has the servers take turns each round. Their answer is the sum of all replies.
+// compareLoad has the servers take turns. Their answer is the sum of all replies.
 func (c *contest) compareLoad(ctx context.Context, l load) error {
 	results, sums := make([]result, len(c.servers)), make([]atomic.Int64, len(c.servers))
-	for range c.Rounds {
+	for range c.Rounds * turnsPerRound {
 		batches := l.encode()
 		for i, s := range c.servers {
 			if err := c.settle(ctx); err != nil {
@@ -104,9 +106,9 @@ func (c *contest) compareLoad(ctx context.Context, l load) error {
 	return report(l.work, perSecond, results[0], results[1:]...)
 }
 
-// encode prepares a round beforehand, so that the client leaves the CPU to the server.
+// encode prepares a turn beforehand, so that the client leaves the CPU to the server.
 func (l load) encode() [][]byte {
-	batches := make([][]byte, l.perRound/l.depth+1)
+	batches := make([][]byte, l.perTurn/l.depth+1)
 	for i := range batches {
 		var e resp.Encoder
 		for range l.depth {

@@ -14,11 +14,11 @@ import (
 )
 
 const (
-	writeClients   = 50
-	writesPerRound = 30_000
+	writeClients  = 50
+	writesPerTurn = 30_000
 )
 
-// runWrites times POST /users/{id}/tags, each for a new user with one tag. The contenders take turns each round.
+// runWrites times POST /users/{id}/tags, each for a new user with one tag. The contenders take turns.
 func runWrites(ctx context.Context, b *bench) error {
 	venn, err := b.serve(ctx)
 	if err != nil {
@@ -37,14 +37,14 @@ func runWrites(ctx context.Context, b *bench) error {
 		apps = append(apps, app)
 	}
 	results := make([]result, len(apps))
-	for round := range b.Rounds {
+	for turn := range b.Rounds * turnsPerRound {
 		for i, app := range apps {
 			start := time.Now()
-			if err := b.postTags(ctx, app, round*writesPerRound, writesPerRound); err != nil {
+			if err := b.postTags(ctx, app, turn*writesPerTurn, writesPerTurn); err != nil {
 				return fmt.Errorf("%s: %w", app.name, err)
 			}
 			results[i].name = app.name
-			results[i].samples = append(results[i].samples, writesPerRound/time.Since(start).Seconds())
+			results[i].samples = append(results[i].samples, writesPerTurn/time.Since(start).Seconds())
 		}
 	}
 	var held struct{ Users int64 }

@@ -61,7 +61,8 @@ func (l *Large) Add(id uint32) bool {
 
 // AddAll inserts sorted, distinct ids, and returns those that were absent. It overwrites ids.
 func (l *Large) AddAll(ids []uint32) []uint32 {
-	if len(ids) > 1 && (Set{Large: l}).Below(ids[0]) && l.flat == nil {
+	// New members have the highest ids, so a load mostly appends.
+	if len(ids) > 1 && l.flat == nil && l.count > 0 && ids[0] > l.bitmap.Maximum() {
 		l.bitmap.AddMany(ids)
 		l.count += len(ids)
 		return ids

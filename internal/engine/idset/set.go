@@ -36,9 +36,6 @@ func (s Set) Contains(id uint32) bool {
 	return found
 }
 
-// Below reports whether the set is sure to hold only lower ids than id. It is quicker than Contains.
-func (s Set) Below(id uint32) bool { return s.Len() == 0 || s.ceiling() < id }
-
 const chunkLen = 1024
 
 var chunks = sync.Pool{New: func() any { return new([chunkLen]uint32) }}
@@ -193,21 +190,18 @@ func (s Set) Clone() Set {
 
 // words returns the length of a flat bitset that can hold the set.
 func (s Set) words() int {
-	if s.Len() == 0 {
-		return 0
-	}
-	return wordsFor(s.ceiling())
-}
-
-// ceiling returns the highest id of a set that is not empty, or for a flat one the highest it has room for.
-func (s Set) ceiling() uint32 {
+	var highest uint32
 	switch {
+	case s.Len() == 0:
+		return 0
 	case s.Large == nil:
-		return s.Packed.at(s.Len() - 1)
+		highest = s.Packed.at(s.Len() - 1)
 	case s.Large.flat == nil:
-		return s.Large.bitmap.Maximum()
+		highest = s.Large.bitmap.Maximum()
+	default:
+		return len(s.Large.flat.words)
 	}
-	return uint32(len(s.Large.flat.words)*64 - 1)
+	return wordsFor(highest)
 }
 
 func wordsFor(id uint32) int { return int(id>>16+1) << 16 / 64 }

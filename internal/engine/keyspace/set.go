@@ -60,28 +60,23 @@ func (db *DB) AddMembers(k *Key, members [][]byte) int {
 // addIDs adds sorted, distinct ids to a set, and returns those that it lacked.
 // It overwrites ids. The caller sets the intset flag and logs the change.
 func (db *DB) addIDs(k *Key, ids []uint32) []uint32 {
-	set := db.Set(k)
-	// New members have the highest ids, so a load mostly appends.
-	appending := len(ids) > 1 && set.Below(ids[0])
-	for !appending && len(ids) > 0 && set.Contains(ids[0]) {
-		ids = ids[1:]
-	}
 	switch {
 	case len(ids) == 0:
 	case !k.Exists():
 		db.putIDs(k, ids)
 	case k.is(isObject):
-		db.edit(k)
+		// Adding before announcing saves a search. All that edit keeps of an object is its handle.
 		o := db.object(k)
-		ids = o.set.AddAll(ids)
-		db.undo.saveMembers(o, ids, false)
-		db.objects.account(o)
-	default:
-		if !appending {
-			ids = ids[:1+len(slices.DeleteFunc(ids[1:], set.Contains))]
+		if ids = o.set.AddAll(ids); len(ids) > 0 {
+			db.edit(k)
+			db.undo.saveMembers(o, ids, false)
+			db.objects.account(o)
 		}
-		db.edit(k)
-		db.addToPacked(k, ids)
+	default:
+		if ids = slices.DeleteFunc(ids, db.Set(k).Contains); len(ids) > 0 {
+			db.edit(k)
+			db.addToPacked(k, ids)
+		}
 	}
 	return ids
 }
