@@ -16,6 +16,7 @@ import (
 
 const (
 	mixedWriters = 10
+	grantsHeld   = 1000 // by each writer
 	// mixedPeriods is how many lines the report has.
 	mixedPeriods = 10
 	// importedShare is the part of the users that each import of the mixed load gives a new country.
@@ -122,10 +123,7 @@ func (b *bench) chores(app *server) []chore {
 	}
 	var chores []chore
 	for range mixedWriters {
-		chores = append(chores, chore{"tag write", 20 * time.Millisecond, func(ctx context.Context, _ int) error {
-			change := map[string][]string{"add": {tagName(rand.IntN(tagCount / 2))}, "remove": {tagName(tagCount/2 + rand.IntN(tagCount/2))}}
-			return app.call(ctx, "POST /users/"+someone()+"/tags", change, nil)
-		}})
+		chores = append(chores, tagWriter(app, someone))
 	}
 	return append(chores,
 		get("count", 20*time.Millisecond, "/query/count?q=QUERY"),
@@ -139,6 +137,21 @@ func (b *bench) chores(app *server) []chore {
 		chore{"import", 30 * time.Second, func(ctx context.Context, turn int) error { return b.importCountries(ctx, app, turn) }},
 		chore{"snapshot", 30 * time.Second, func(ctx context.Context, _ int) error { return app.client.Save(ctx).Err() }},
 	)
+}
+
+// tagWriter takes back each tag a while after giving it, so that the data keeps its size and a leak would show.
+func tagWriter(app *server, someone func() string) chore {
+	type grant struct{ user, tag string }
+	var given []grant
+	return chore{"tag write", 20 * time.Millisecond, func(ctx context.Context, turn int) error {
+		verb, g := "add", grant{someone(), tagName(rand.IntN(tagCount))}
+		if turn%2 == 1 && len(given) > grantsHeld {
+			verb, g, given = "remove", given[0], given[1:]
+		} else {
+			given = append(given, g)
+		}
+		return app.call(ctx, "POST /users/"+g.user+"/tags", map[string][]string{verb: {g.tag}}, nil)
+	}}
 }
 
 func (b *bench) importCountries(ctx context.Context, app *server, turn int) error {
