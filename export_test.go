@@ -31,6 +31,9 @@ func TestExportFormats(t *testing.T) {
 	} {
 		expect.Equal(t, s.export("tea", opts), want)
 	}
+	s.load("users", options{}, "id,email,tags\n3,cy@example.com,\"x;=1, odd\"\n")
+	expect.Equal(t, s.export("odd", venn.ExportOptions{Format: "listmonk"}),
+		"email,name,attributes\n"+`cy@example.com,,"{""id"":""3"",""tags"":[""odd"",""x\u003b=1""]}"`+"\n")
 	s.load("items", options{}, "item,tags\npot,new\n")
 	s.load("likes", options{}, "user,item\n2,pot\n")
 	expect.Equal(t, s.rows("tea", venn.ExportOptions{Recommend: 2, RecommendTag: "new"}), []string{`1,ann@example.com,Ann,"b&b, tea",pot,,,,,`})

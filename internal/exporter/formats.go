@@ -109,5 +109,6 @@ func (l listmonk) encode(p *person) error {
 	if strings.ContainsAny(address, "(|!") {
 		address = l.Text(address)
 	}
-	return l.Write([]string{address, l.Text(p.Name), string(attributes)})
+	// A spreadsheet could start a cell, and so a formula, after a semicolon.
+	return l.Write([]string{address, l.Text(p.Name), strings.ReplaceAll(string(attributes), ";", `\u003b`)})
 }

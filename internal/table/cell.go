@@ -23,19 +23,12 @@ func Key(name string) string {
 	}, name)
 }
 
-// opensFormula reports whether a spreadsheet could run a cell as a formula.
-func opensFormula(cell string) bool {
-	return cell != "" && strings.IndexByte("=+-@\t\r", cell[0]) >= 0
-}
-
-// guarded reports whether a cell starts with an apostrophe that is not part of its text.
-func guarded(cell string) bool {
-	return len(cell) > 1 && cell[0] == '\'' && (cell[1] == '\'' || opensFormula(cell[1:]))
-}
-
-// Text returns a cell trimmed and without the apostrophe that guards a formula.
+// Text returns a cell trimmed and without the apostrophes that guard formulas.
 func (t *Table) Text(cell string) string {
-	if cell = strings.TrimSpace(cell); !t.Exact && guarded(cell) {
+	if cell = strings.TrimSpace(cell); t.Exact {
+		return cell
+	}
+	if cell = unguardInside(cell); guarded(cell) {
 		return cell[1:]
 	}
 	return cell
@@ -43,36 +36,75 @@ func (t *Table) Text(cell string) string {
 
 var scientific = regexp.MustCompile(`^(\d)(?:[.,](\d+)[eE]\+?|[eE]\+)(\d{1,2})$`)
 
+// exactDigits is how many digits of any whole number a float64 holds.
+const exactDigits = 15
+
+// withoutExponent turns a whole number that is known not to be rounded, such as 1.234567E7, into plain digits.
+func withoutExponent(number string) string {
+	if len(number) < 2 || !isDigit(number[0]) || isDigit(number[1]) {
+		return number
+	}
+	parts := scientific.FindStringSubmatch(number)
+	if parts == nil {
+		return number
+	}
+	if exponent := atoi(parts[3]); len(parts[2]) <= exponent && exponent < exactDigits {
+		return parts[1] + parts[2] + strings.Repeat("0", exponent-len(parts[2]))
+	}
+	return number
+}
+
+// asStored is withoutExponent for a number as programs store it. A spreadsheet
+// shows a rounded number with a plus, and such text can end up in a workbook's cell too.
+func asStored(cell string) string {
+	if strings.Contains(cell, "+") {
+		return cell
+	}
+	return withoutExponent(cell)
+}
+
+// bare returns a cell without what its format adds to a code.
+func (t *Table) bare(cell string) string {
+	if t.Typed {
+		cell = asStored(cell)
+	}
+	return unguardInside(cell)
+}
+
 // ID returns the id in a cell. It is Code, and also reads 17,850 and full-width digits as plain digits.
 func (t *Table) ID(cell string) (string, error) {
 	if cell = strings.TrimSpace(cell); t.Exact {
 		return cell, nil
 	}
-	return cleanID(cell)
+	return cleanID(t.bare(cell))
 }
 
 // Code returns the text in a cell, undoing what spreadsheets and exports do to
-// numbers: '7300000000001 and 17850.0 are plain digits. It refuses a number
+// numbers: '7300000000001, ="007" and 17850.0 are plain digits. It refuses a number
 // whose digits are lost. A cell that is Missing has no code.
 func (t *Table) Code(cell string) (string, error) {
 	if cell = strings.TrimSpace(cell); t.Exact {
 		return cell, nil
 	}
-	return cleanCode(cell)
+	return cleanCode(t.bare(cell))
 }
 
 // dressedNumber matches a whole number with thousands or in full-width digits. Points
 // and plain spaces do not count, since article and phone numbers are written with those.
-var dressedNumber = regexp.MustCompile(`^(?:[1-9]\d{0,2}(?:[,\x{a0}\x{202f}]\d{3})+(?:[.,]00?)?|[０-９]+)$`)
+var dressedNumber = regexp.MustCompile(`^(?:[1-9]\d{0,2}(?:[,'’\x{a0}\x{202f}]\d{3})+(?:[.,]00?)?|[０-９]+)$`)
 
 func cleanID(cell string) (string, error) {
-	if rest := cell[len(leadingDigits(cell)):]; rest == "" || rest[0] != ',' && rest[0] < utf8.RuneSelf || !dressedNumber.MatchString(cell) {
+	if rest := cell[len(leadingDigits(cell)):]; rest == "" || rest[0] != ',' && rest[0] != '\'' && rest[0] < utf8.RuneSelf || !dressedNumber.MatchString(cell) {
 		return cleanCode(cell)
 	}
 	return withoutZeroFraction(thousands.ReplaceAllString(width.Fold.String(cell), "$1")), nil
 }
 
-var thousands = regexp.MustCompile(`\D(\d{3})`)
+var (
+	thousands = regexp.MustCompile(`\D(\d{3})`)
+	// textFormula is how exports keep a spreadsheet from dropping leading zeros.
+	textFormula = regexp.MustCompile(`^="[^"]*"$`)
+)
 
 func cleanCode(cell string) (string, error) {
 	switch {
@@ -84,14 +116,17 @@ func cleanCode(cell string) (string, error) {
 		return "", fmt.Errorf("%s is a spreadsheet's error value", cell)
 	case Missing(cell):
 		return "", nil
+	case cell[0] == '=' && textFormula.MatchString(cell):
+		return cell[2 : len(cell)-1], nil
 	case !isDigit(cell[0]):
 		return cell, nil
 	}
 	if strings.IndexByte(".,eE", cell[1]) >= 0 {
 		if parts := scientific.FindStringSubmatch(cell); parts != nil {
-			// Every digit is there only when the fraction is as long as the exponent.
-			if exponent, _ := strconv.Atoi(parts[3]); exponent == len(parts[2]) {
-				return parts[1] + parts[2], nil
+			// Every digit is there only when the fraction is as long as the exponent, and a float64 can hold them.
+			whole, err := strconv.ParseUint(parts[1]+parts[2], 10, 53)
+			if err == nil && atoi(parts[3]) == len(parts[2]) {
+				return strconv.FormatUint(whole, 10), nil
 			}
 			return "", fmt.Errorf("a spreadsheet rounded the id to %s and its digits are lost; export the file again, or format the column as text before you save it", cell)
 		}
@@ -99,17 +134,17 @@ func cleanCode(cell string) (string, error) {
 	return withoutZeroFraction(cell), nil
 }
 
-// withoutZeroFraction turns 17850.0 or 17850,00 into 17850. Three zeros stay,
-// since they could be thousands.
+// withoutZeroFraction turns 17850.0 or 17850,00 into 17850. Zeros that could be thousands stay, as in 17.000.
 func withoutZeroFraction(cell string) string {
 	whole := leadingDigits(cell)
-	switch cell[len(whole):] {
-	case ".0", ".00", ",0", ",00":
-		if whole != "" {
-			return whole
-		}
+	rest := cell[len(whole):]
+	if whole == "" || len(rest) < 2 || rest[0] != '.' && rest[0] != ',' || strings.Trim(rest[1:], "0") != "" {
+		return cell
 	}
-	return cell
+	if len(rest) == len(".000") && len(whole) <= 3 {
+		return cell
+	}
+	return whole
 }
 
 func isDigit(c byte) bool { return '0' <= c && c <= '9' }

@@ -106,7 +106,8 @@ func TestDate(t *testing.T) {
 func TestWrittenCellsAreTextAndReadBack(t *testing.T) {
 	value := rapid.OneOf(
 		rapid.StringMatching(`[-=+@'"#\[\],;|.0-9Ea]{1,6}`),
-		rapid.SampledFrom([]string{"=2*21", "-20pct", "17850.0", "7.3E+12", "#N/A", "'7", "null", "```", "[1]", "_x0041_"}))
+		rapid.SampledFrom([]string{"=2*21", "-20pct", "17850.0", "7.3E+12", "#N/A", "'7", "null", "```", "[1]", "_x0041_",
+			"x;=1", "x;'=1", `x;"''-1`, `="007"`, "1.5E7", "17'850", "17850.000"}))
 	for format, create := range map[string]func(io.Writer) (table.Writer, error){
 		"csv":  func(w io.Writer) (table.Writer, error) { return table.NewCSV(w), nil },
 		"xlsx": table.NewWorkbook,

@@ -15,16 +15,26 @@ var (
 	// clock matches the time of day and the zone at the end of a date.
 	clock = regexp.MustCompile(`(?i)(?:T|,? +(?:at +)?)(\d{1,2}):(\d\d)(?::(\d\d)(?:[.,]\d+)?)? *([ap]m)? *(?:Z|UTC|GMT)? *(?:([+-])(\d\d):?(\d\d)?)?$`)
 	// dayParts matches the numbers and words of a calendar day.
-	dayParts = regexp.MustCompile(`(?i)(\d+)(?:st|nd|rd|th)?|([a-z]+)`)
+	dayParts = regexp.MustCompile(`(?i)(\d+)(?:st|nd|rd|th)?|(\pL+)`)
 )
+
+const (
+	// firstUnixYear keeps digits such as 240131140500 from passing as a time in the 1970s.
+	firstUnixYear = 1990
+	// eastAsianMarks follow the parts of a date that starts with its year, or name its weekday.
+	eastAsianMarks = "年月日火水木金土曜년월일화수목금토요"
+)
+
+// farAhead reports whether a year is too late to be what a doubtful spelling means.
+func farAhead(year int) bool { return year > time.Now().Year()+1 }
 
 // Date reads a date with an optional time, as text, as a spreadsheet's day
 // number or as Unix time. A time with no zone is in UTC. It also returns which
 // order of day and month the cell shows that its file uses; if that is
 // Unsettled, the value is the one by the given order.
 func Date(cell string, order Reading, epoch1904 bool) (time.Time, Reading, error) {
-	cell = width.Fold.String(strings.TrimSpace(cell))
-	moment, ok := numericDate(cell, epoch1904)
+	cell = strings.ReplaceAll(width.Fold.String(strings.TrimSpace(cell)), "\u202f", " ")
+	moment, ok := numericDate(asStored(cell), epoch1904)
 	shows := Either
 	if !ok {
 		moment, shows, ok = writtenDate(cell, order)
@@ -44,6 +54,7 @@ func numericDate(cell string, epoch1904 bool) (time.Time, bool) {
 	if err != nil {
 		return time.Time{}, false
 	}
+	var unix time.Time
 	switch len(whole) {
 	case 5:
 		epoch := time.Date(1899, time.December, 30, 0, 0, 0, 0, time.UTC)
@@ -51,15 +62,20 @@ func numericDate(cell string, epoch1904 bool) (time.Time, bool) {
 			epoch = time.Date(1904, time.January, 1, 0, 0, 0, 0, time.UTC)
 		}
 		return time.Unix(epoch.Unix()+int64(math.Round(number*86400)), 0).UTC(), true
-	case 8:
-		moment, err := time.Parse("20060102", cell)
-		return moment, err == nil
 	case 9, 10:
-		return time.Unix(int64(number), 0).UTC(), true
+		unix = time.Unix(int64(number), 0).UTC()
 	case 12, 13:
-		return time.Unix(int64(number/1000), 0).UTC(), true
+		unix = time.Unix(int64(number/1000), 0).UTC()
 	}
-	return time.Time{}, false
+	if year := unix.Year(); year >= firstUnixYear && !farAhead(year) {
+		return unix, true
+	}
+	const compact = "20060102150405"
+	if n := len(whole); n < len("20060102") || n > len(compact) || n%2 != 0 {
+		return time.Time{}, false
+	}
+	moment, err := time.Parse(compact[:len(whole)], withoutZeroFraction(cell))
+	return moment, err == nil && (len(whole) == len("20060102") || !farAhead(moment.Year()))
 }
 
 func writtenDate(cell string, order Reading) (time.Time, Reading, bool) {
@@ -94,7 +110,7 @@ func timeOfDay(parts []string) (time.Duration, bool) {
 
 func calendarDay(cell string, order Reading) (time.Time, Reading, bool) {
 	var numbers []string
-	month := 0
+	month, mayStartWithYear := 0, strings.Contains(cell, "-")
 	for _, part := range dayParts.FindAllStringSubmatch(cell, -1) {
 		named := monthNamed(part[2])
 		switch {
@@ -102,7 +118,9 @@ func calendarDay(cell string, order Reading) (time.Time, Reading, bool) {
 			numbers = append(numbers, part[1])
 		case named > 0 && month == 0:
 			month = named
-		case !isWeekday(part[2]):
+		case strings.Trim(part[2], eastAsianMarks) == "":
+			mayStartWithYear = true
+		case !isWeekday(part[2]) && part[2] != "г" && part[2] != "р": // those two abbreviate "year"
 			return time.Time{}, Either, false
 		}
 	}
@@ -120,7 +138,7 @@ func calendarDay(cell string, order Reading) (time.Time, Reading, bool) {
 		day, ok := makeDay(numbers[0], atoi(numbers[1]), atoi(numbers[2]))
 		return day, Either, ok
 	}
-	if len(numbers[2]) != 4 && strings.Contains(cell, "-") {
+	if len(numbers[2]) != 4 && mayStartWithYear {
 		return time.Time{}, Either, false // 24-01-15 could also start with its year
 	}
 	dayFirst, dayFits := makeDay(numbers[2], atoi(numbers[1]), atoi(numbers[0]))
@@ -143,6 +161,9 @@ func makeDay(yearDigits string, month, day int) (time.Time, bool) {
 	if len(yearDigits) == 2 {
 		if year += 1900; year < 1969 {
 			year += 100
+		}
+		if farAhead(year) { // 24/01/31 starts with its year
+			return time.Time{}, false
 		}
 	}
 	date := time.Date(year, time.Month(month), day, 0, 0, 0, 0, time.UTC)

@@ -1,6 +1,7 @@
 package table
 
 import (
+	"bufio"
 	"bytes"
 	"encoding/csv"
 	"errors"
@@ -22,7 +23,7 @@ var separators = []struct {
 
 // openDelimited reads text by whichever separator gives its head the best header.
 func openDelimited(in *text, head []byte, opts Options) (*Table, error) {
-	oldMac := bytes.IndexByte(head, '\n') < 0 && bytes.IndexByte(head, '\r') >= 0
+	oldMac := endsLinesInCR(head)
 	rowsOf := func(r io.Reader, separator rune, comments bool) rowSource {
 		return newRecords(in, &window{source: r, oldMac: oldMac}, separator, comments).next
 	}
@@ -72,11 +73,16 @@ func bareSeparator(head []byte, width int) (rune, bool) {
 type records struct {
 	in     *text
 	window *window
+	lines  *bufio.Reader // what csv reads from
 	csv    *csv.Reader
+	// What has been taken from lines without csv's knowledge.
+	bytesTaken int64
+	linesTaken int
 }
 
 func newRecords(in *text, w *window, separator rune, comments bool) *records {
-	r := &records{in, w, newCSV(w, separator)}
+	lines := bufio.NewReader(w)
+	r := &records{in: in, window: w, lines: lines, csv: newCSV(lines, separator)}
 	if comments {
 		r.csv.Comment = '#'
 	}
@@ -94,33 +100,64 @@ func newCSV(r io.Reader, separator rune) *csv.Reader {
 func (r *records) next() (Row, error) {
 	cells, err := r.csv.Read()
 	line := r.window.line + 1
-	raw := r.window.take(r.csv.InputOffset())
+	raw := r.window.take(r.csv.InputOffset() + r.bytesTaken)
 	if errors.Is(err, errLongRow) {
-		return Row{}, &Error{File: r.in.name, Line: line, Cause: err.Error() + "; is a closing double quote missing?"}
+		return Row{}, r.tooLong(line)
 	}
 	if bad := r.in.check(raw, line); bad != nil {
 		return Row{}, bad
 	}
 	if err == nil {
 		line, _ = r.csv.FieldPos(0)
-		return Row{line, cells}, nil
+		cells[0] = strings.TrimPrefix(cells[0], byteOrderMark) // files that were joined have one each
+		return Row{line + r.linesTaken, cells}, nil
 	}
 	var syntax *csv.ParseError
 	if !errors.As(err, &syntax) {
 		return Row{}, err
 	}
-	// A quote inside an unquoted cell, as in 12" vinyl, is only text.
-	if errors.Is(err, csv.ErrBareQuote) {
-		lenient := newCSV(bytes.NewReader(raw), r.csv.Comma)
-		lenient.Comment, lenient.LazyQuotes = r.csv.Comment, true
-		if cells, err := lenient.Read(); err == nil && !strings.HasSuffix(cells[len(cells)-1], "\n") {
-			return Row{syntax.StartLine, cells}, nil
+	for ; line < syntax.StartLine+r.linesTaken; line++ { // empty lines and comments
+		_, raw, _ = bytes.Cut(raw, []byte{'\n'})
+	}
+	return r.reread(bytes.Clone(bytes.TrimPrefix(raw, []byte(byteOrderMark))), line)
+}
+
+// reread finishes a record that csv gave up on at the end of a line. A quote
+// inside an unquoted cell, as in 12" vinyl, is only text.
+func (r *records) reread(record []byte, line int) (Row, error) {
+	quotes := quoting{separator: []byte{byte(r.csv.Comma)}}
+	quotes.follow(record)
+	for quotes.open {
+		more, err := r.lines.ReadBytes('\n')
+		if errors.Is(err, errLongRow) || len(record) > MaxRowBytes {
+			return Row{}, r.tooLong(line)
+		} else if err != nil && !errors.Is(err, io.EOF) {
+			return Row{}, err
+		} else if len(more) == 0 {
+			break
 		}
+		r.bytesTaken, r.linesTaken = r.bytesTaken+int64(len(more)), r.linesTaken+1
+		r.window.take(r.csv.InputOffset() + r.bytesTaken)
+		record = append(record, more...)
+		quotes.follow(more)
+	}
+	if bad := r.in.check(record, line); bad != nil {
+		return Row{}, bad
+	}
+	if !quotes.open && !quotes.broken {
+		lenient := newCSV(bytes.NewReader(record), r.csv.Comma)
+		lenient.LazyQuotes = true
+		cells, err := lenient.Read()
+		return Row{line, cells}, err
 	}
 	return Row{}, &Error{
-		File: r.in.name, Line: syntax.StartLine, RowOnly: syntax.StartLine == syntax.Line,
+		File: r.in.name, Line: line, RowOnly: bytes.IndexByte(record[:len(record)-1], '\n') < 0,
 		Cause: "a cell that opens with a double quote must close with one, and a quote inside it must be doubled",
 	}
+}
+
+func (r *records) tooLong(line int) error {
+	return &Error{File: r.in.name, Line: line, Cause: errLongRow.Error() + "; is a closing double quote missing?"}
 }
 
 // check refuses bytes that are not text. They start on the given line.
@@ -144,8 +181,9 @@ var errLongRow = fmt.Errorf("a row may be at most %d MiB long", MaxRowBytes>>20)
 // window keeps the bytes of the record being parsed, to bound its size and to
 // allow a second look at it.
 type window struct {
-	source io.Reader
-	oldMac bool // lines end in a carriage return alone
+	source  io.Reader
+	oldMac  bool // a carriage return alone ends a line too
+	afterCR bool
 
 	kept   []byte
 	start  int   // of the next record in kept
@@ -159,13 +197,28 @@ func (w *window) Read(p []byte) (int, error) {
 	}
 	n, err := w.source.Read(p)
 	if w.oldMac {
-		copy(p, bytes.ReplaceAll(p[:n], []byte{'\r'}, []byte{'\n'}))
+		n = len(w.withLineFeeds(p[:n]))
 	}
 	if w.start > 0 {
 		w.kept, w.start = append(w.kept[:0], w.kept[w.start:]...), 0
 	}
 	w.kept = append(w.kept, p[:n]...)
 	return n, err
+}
+
+// withLineFeeds turns each CR and CRLF into LF, in place.
+func (w *window) withLineFeeds(text []byte) []byte {
+	kept := text[:0]
+	for _, c := range text {
+		switch {
+		case c == '\r':
+			kept = append(kept, '\n')
+		case c != '\n' || !w.afterCR:
+			kept = append(kept, c)
+		}
+		w.afterCR = c == '\r'
+	}
+	return kept
 }
 
 // take gives up the bytes before offset. They are valid until the next Read.

@@ -126,7 +126,7 @@ func (o *objects) cells(object []byte, wantCells bool) (cells []string, err erro
 		case value.Kind() == '"':
 			cells[column] = string(o.unquote(value))
 		case value.Kind() == '0':
-			cells[column] = withoutZeroFraction(string(value))
+			cells[column] = withoutZeroFraction(withoutExponent(string(value)))
 		default:
 			cells[column] = string(value)
 		}

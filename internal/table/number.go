@@ -5,9 +5,6 @@ import (
 	"math"
 	"strconv"
 	"strings"
-	"unicode"
-
-	"golang.org/x/text/width"
 )
 
 // A Reading is one of the two ways in which a file may spell dates, or numbers.
@@ -62,46 +59,6 @@ func Number(cell string, mark Reading) (float64, Reading, error) {
 		value = -value
 	}
 	return value, shows, nil
-}
-
-// Unit returns the currency written beside a number, such as "£" or "EUR"; "" if there is none.
-func Unit(cell string) string {
-	_, unit, _ := bareNumber(cell)
-	return unit
-}
-
-var groupMarks = strings.NewReplacer(" ", "", "\u00a0", "", "\u202f", "", "'", "", "’", "")
-
-// bareNumber splits a number from its currency, its sign and its spaces.
-func bareNumber(cell string) (digits, unit string, negative bool) {
-	cell = width.Fold.String(cell)
-	isDigitRune := func(r rune) bool { return '0' <= r && r <= '9' }
-	first, last := strings.IndexFunc(cell, isDigitRune), strings.LastIndexFunc(cell, isDigitRune)
-	if first < 0 {
-		return "", "", false
-	}
-	if first > 0 && (cell[first-1] == '.' || cell[first-1] == ',') && !strings.ContainsFunc(cell[:first], unicode.IsLetter) {
-		first--
-	}
-	digits = cell[first : last+1]
-	if len(digits) < len(cell) {
-		around := cell[:first] + cell[last+1:]
-		negative = strings.ContainsAny(around, "-−(")
-		isPadding := func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune("-−+()'.", r) }
-		unit = strings.TrimFunc(around, isPadding)
-		code := strings.TrimFunc(unit, func(r rune) bool { return isPadding(r) || unicode.Is(unicode.Sc, r) })
-		// A currency's code is short; "k", "%" and words change the meaning.
-		if code != "" && (len(code) > 3 || strings.ContainsFunc(code, func(r rune) bool { return !unicode.IsLetter(r) }) || len(code) == 1 && code != "R") {
-			return "", "", false
-		}
-		if len(code) == 3 { // as in $5 USD
-			unit = code
-		}
-	}
-	if strings.ContainsAny(digits, " '\u00a0\u202f’") {
-		digits = groupMarks.Replace(digits)
-	}
-	return digits, unit, negative
 }
 
 // decimal reads digits with the given decimal mark and mark between thousands.

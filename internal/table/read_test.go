@@ -160,7 +160,7 @@ func TestUnreadableFilesAreRefusedWithTheCause(t *testing.T) {
 }
 
 func FuzzRead(f *testing.F) {
-	for _, seed := range []string{"user,tags\na,\"b\"\"c\"\n", "a\"b;c\r1;2", `{"user":1}`, `[{"a":[1]},{}]`, "# c\n1 2\n"} {
+	for _, seed := range []string{"user,tags\na,\"b\"\"c\"\n", "a\"b;c\r1;2", "a,b\n1\",\"2\n3\"\r\n", `{"user":1}`, `[{"a":[1]},{}]`, "# c\n1 2\n"} {
 		f.Add(seed, true)
 	}
 	f.Fuzz(func(t *testing.T, content string, bare bool) {

@@ -25,14 +25,6 @@ type Writer interface {
 	Close() error
 }
 
-// guard puts an apostrophe before a value if needed says so.
-func guard(value string, needed bool) string {
-	if needed {
-		return "'" + value
-	}
-	return value
-}
-
 func changedOnReading(id string) bool {
 	read, err := cleanID(id)
 	return err != nil || read != id || isRule(id)
@@ -44,10 +36,14 @@ type csvWriter struct{ *csv.Writer }
 func NewCSV(w io.Writer) Writer { return csvWriter{csv.NewWriter(bufio.NewWriterSize(w, 64<<10))} }
 
 func (csvWriter) Text(value string) string {
-	return guard(value, opensFormula(value) || guarded(value))
+	return guardInside(guard(value, opensFormula(value) || guarded(value)))
 }
-func (csvWriter) ID(id string) string { return guard(id, opensFormula(id) || changedOnReading(id)) }
-func (csvWriter) Close() error        { return nil }
+
+func (csvWriter) ID(id string) string {
+	return guardInside(guard(id, opensFormula(id) || changedOnReading(id)))
+}
+
+func (csvWriter) Close() error { return nil }
 
 func (w csvWriter) Finish() error {
 	w.Flush()
@@ -78,9 +74,17 @@ func NewWorkbook(w io.Writer) (Writer, error) {
 	return &workbookWriter{out: w, book: book, sheet: sheet, style: style}, sheet.SetColWidth(1, 8, 28)
 }
 
-func (*workbookWriter) Text(value string) string { return guard(value, guarded(value)) }
-func (*workbookWriter) ID(id string) string      { return guard(id, changedOnReading(id)) }
+func (*workbookWriter) Text(value string) string { return keepInside(guard(value, guarded(value))) }
+func (*workbookWriter) ID(id string) string      { return keepInside(guard(id, changedOnReading(id))) }
 func (w *workbookWriter) Close() error           { return w.book.Close() }
+
+// keepInside guards a cell only if reading would otherwise take an apostrophe out of it.
+func keepInside(cell string) string {
+	if unguardInside(cell) == cell {
+		return cell
+	}
+	return guardInside(cell)
+}
 
 func (w *workbookWriter) Write(cells []string) error {
 	if w.rows++; w.rows > excelize.TotalRows {
