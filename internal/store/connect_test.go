@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"net"
 	"net/url"
 	"os"
@@ -105,6 +106,29 @@ func TestUnsafeServersAreRefused(t *testing.T) {
 		t.Errorf("a refused server was given %s keys", keys)
 	}
 	wantRefusal(t, replicaOf(t, server).URL(), "is a replica of "+server.Addr)
+}
+
+func TestServingOnARedisThatKeepsNoLogWarnsOnce(t *testing.T) {
+	server := storetest.OwnRedis(t)
+	logOfOpening := func(serving bool) string {
+		var log strings.Builder
+		s, err := store.Open(t.Context(), store.Options{URL: server.URL(), Serving: serving, Logger: slog.New(slog.NewTextHandler(&log, nil))})
+		if err != nil {
+			t.Fatal(err)
+		}
+		_ = s.Close()
+		return log.String()
+	}
+	if log := logOfOpening(true); strings.Count(log, "level=WARN") != 1 || !strings.Contains(log, "appendonly yes") || !strings.Contains(log, server.Addr) {
+		t.Errorf("a server logged %q", log)
+	}
+	if log := logOfOpening(false); log != "" {
+		t.Errorf("a command logged %q", log)
+	}
+	storetest.Do(t, server, "CONFIG", "SET", "appendonly", "yes")
+	if log := logOfOpening(true); log != "" {
+		t.Errorf("with appendonly, a server logged %q", log)
+	}
 }
 
 func replicaOf(t *testing.T, primary *redisproc.Server) *redisproc.Server {

@@ -64,6 +64,22 @@ func vetCluster(ctx context.Context, cluster *redis.ClusterClient) error {
 	}))
 }
 
+// warnOfNoLog names the primaries that would lose acknowledged writes in a crash.
+func (s *Store) warnOfNoLog(ctx context.Context) {
+	// A primary that does not answer is reported by the calls that need it.
+	addrs, _ := fromPrimaries(ctx, s, func(ctx context.Context, node *redis.Client) (string, error) {
+		if info, _ := readInfo(ctx, node); info["aof_enabled"] != "0" {
+			return "", nil
+		}
+		return node.Options().Addr, nil
+	})
+	if addrs = slices.DeleteFunc(addrs, func(addr string) bool { return addr == "" }); len(addrs) > 0 {
+		slices.Sort(addrs)
+		s.Logger.Warn("Redis has appendonly off, so a crash loses acknowledged writes; set appendonly yes and appendfsync always",
+			"servers", strings.Join(addrs, " "))
+	}
+}
+
 // fromPrimaries returns what ask gets from each server that takes writes, in no order.
 func fromPrimaries[T any](ctx context.Context, s *Store, ask func(context.Context, *redis.Client) (T, error)) ([]T, error) {
 	var (

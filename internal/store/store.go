@@ -69,6 +69,9 @@ func Open(ctx context.Context, opts Options) (*Store, error) {
 		_ = client.Close()
 		return nil, err
 	}
+	if opts.Serving && !bundled {
+		s.warnOfNoLog(ctx)
+	}
 	return s, nil
 }
 
