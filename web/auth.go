@@ -54,25 +54,38 @@ func sameSecret(a, b string) bool { return subtle.ConstantTimeCompare([]byte(a),
 
 // identify finds who is calling, by the bearer token or else the login cookie.
 // Limited means that the caller is a stranger who has failed too often.
-func (s *Server) identify(c *gin.Context) (r role, limited bool) {
+// Only a cookie needs the backend, and it is kept if that does not answer.
+func (s *Server) identify(c *gin.Context) (r role, limited bool, err error) {
 	if scheme, token, _ := strings.Cut(c.GetHeader("Authorization"), " "); strings.EqualFold(scheme, "Bearer") {
 		r = s.roleOfToken(token)
-		return r, s.noteAttempt(c, r)
+		return r, s.noteAttempt(c, r), nil
 	}
-	cookie, err := c.Request.Cookie(cookieName(c.Request))
-	if err != nil {
-		return stranger, false
+	cookie := sessionCookie(c)
+	if cookie == "" {
+		return stranger, false, nil
 	}
-	if r = s.roleOfSession(cookie.Value); r == stranger {
+	login := s.readSession(cookie, toLogIn)
+	if r = login.role; r != stranger {
+		var ended bool
+		if ended, err = s.app.SessionEnded(c.Request.Context(), login.claim); ended {
+			r = stranger
+		}
+	}
+	if r == stranger {
 		setSessionCookie(c, "")
 	}
 	// A cookie is signed with the token, so a forged one is a guess like any other.
-	return r, s.noteAttempt(c, r)
+	if limited = s.noteAttempt(c, r); err != nil {
+		return stranger, false, err
+	}
+	return r, limited, nil
 }
 
 // requireToken guards the API. It lets the read-only token use GET and nothing else.
 func (s *Server) requireToken(c *gin.Context) {
-	switch r, limited := s.identify(c); {
+	switch r, limited, err := s.identify(c); {
+	case err != nil:
+		s.fail(c, err)
 	case limited:
 		c.Header("Retry-After", "60")
 		refuse(c, http.StatusTooManyRequests, tooManyFailures)
@@ -90,7 +103,13 @@ func (s *Server) requireLogin(c *gin.Context) {
 		s.requireToken(c)
 		return
 	}
-	if r, _ := s.identify(c); r != stranger {
+	r, _, err := s.identify(c)
+	if err != nil {
+		s.pages.Fail(c, err)
+		c.Abort()
+		return
+	}
+	if r != stranger {
 		grant(c, r)
 		return
 	}

@@ -1,14 +1,12 @@
 package web
 
 import (
-	"crypto/hmac"
+	"context"
 	"crypto/rand"
 	"crypto/sha256"
-	"encoding/hex"
 	"maps"
 	"net/http"
 	"net/url"
-	"strconv"
 	"strings"
 	"sync"
 	"time"
@@ -17,7 +15,6 @@ import (
 )
 
 const (
-	sessionLife      = 14 * 24 * time.Hour
 	loginLinkLife    = time.Hour
 	loginBodyTimeout = 10 * time.Second
 	mostLoginBytes   = 128 << 10
@@ -36,7 +33,7 @@ func (s *Server) showLogin(c *gin.Context) {
 	code, next := c.Query("code"), localPath(c.Query("next"))
 	if s.loginCodes.take(code) {
 		s.startSession(c, writer, next)
-	} else if r, _ := s.identify(c); r != stranger {
+	} else if r, _, _ := s.identify(c); r != stranger { // logging in needs no backend, so an outage shows the form
 		c.Redirect(http.StatusSeeOther, next)
 	} else if code != "" {
 		s.pages.Login(c, http.StatusOK, next, "That link has been used or has expired. Log in with the token instead.")
@@ -45,9 +42,14 @@ func (s *Server) showLogin(c *gin.Context) {
 	}
 }
 
-func (s *Server) logIn(c *gin.Context) {
+// limitForm bounds a form that anyone may send.
+func limitForm(c *gin.Context) {
 	_ = http.NewResponseController(c.Writer).SetReadDeadline(time.Now().Add(loginBodyTimeout)) // not every writer has deadlines
 	c.Request.Body = http.MaxBytesReader(c.Writer, c.Request.Body, mostLoginBytes)
+}
+
+func (s *Server) logIn(c *gin.Context) {
+	limitForm(c)
 	r, next := s.roleOfToken(c.PostForm("token")), localPath(c.PostForm("next"))
 	switch limited := s.noteAttempt(c, r); {
 	case limited:
@@ -59,13 +61,26 @@ func (s *Server) logIn(c *gin.Context) {
 	}
 }
 
+// logOut removes the cookie whatever happens, since the computer may be shared. If the backend cannot
+// record the end, the page gets a ticket to try again with, which is good for nothing else.
 func (s *Server) logOut(c *gin.Context) {
-	if r, _ := s.identify(c); r != stranger {
-		if cookie, err := c.Request.Cookie(cookieName(c.Request)); err == nil {
-			s.endedSessions.add(cookie.Value, sessionLife)
+	limitForm(c)
+	text, use := c.PostForm("ticket"), toLogOut
+	if text == "" {
+		text, use = sessionCookie(c), toLogIn
+		setSessionCookie(c, "")
+	}
+	login := s.readSession(text, use)
+	if text != "" {
+		s.noteAttempt(c, login.role)
+	}
+	if login.role != stranger {
+		// Closing the window at once must not undo it.
+		if err := s.app.EndSession(context.WithoutCancel(c.Request.Context()), login.claim, login.expiry); err != nil {
+			s.pages.UnfinishedLogout(c, err, sign(login.claim, s.tokenOf(login.role), toLogOut))
+			return
 		}
 	}
-	setSessionCookie(c, "")
 	c.Redirect(http.StatusSeeOther, "/login")
 }
 
@@ -76,47 +91,6 @@ func localPath(next string) string {
 		return "/"
 	}
 	return parsed.RequestURI() // without any host, and with backslashes escaped, since browsers read them as slashes
-}
-
-// A session is "expiry.nonce.signature", signed with the token that it stands for. So it holds on
-// every process that has that token, and changing the token ends it.
-func (s *Server) startSession(c *gin.Context, r role, next string) {
-	claim := strconv.FormatInt(time.Now().Add(sessionLife).Unix(), 10) + "." + rand.Text()
-	setSessionCookie(c, claim+"."+sign(claim, s.tokenOf(r)))
-	c.Redirect(http.StatusSeeOther, next)
-}
-
-func (s *Server) roleOfSession(session string) role {
-	parts := strings.SplitN(session, ".", 3)
-	expiry, err := strconv.ParseInt(parts[0], 10, 64)
-	if err != nil || len(parts) != 3 || time.Now().Unix() > expiry || s.endedSessions.has(session) {
-		return stranger
-	}
-	return s.roleWhere(func(token string) bool { return sameSecret(parts[2], sign(parts[0]+"."+parts[1], token)) })
-}
-
-func sign(claim, token string) string {
-	mac := hmac.New(sha256.New, []byte(token))
-	mac.Write([]byte("venn session 1\n" + claim))
-	return hex.EncodeToString(mac.Sum(nil))
-}
-
-// cookieName holds the port, because browsers share cookies among a host's ports and a demo may run beside the real thing.
-func cookieName(r *http.Request) string {
-	return "venn_session" + (&url.URL{Host: r.Host}).Port()
-}
-
-// setSessionCookie removes the cookie if session is empty.
-func setSessionCookie(c *gin.Context, session string) {
-	cookie := &http.Cookie{
-		Name: cookieName(c.Request), Value: session, Path: "/", MaxAge: int(sessionLife.Seconds()),
-		HttpOnly: true, SameSite: http.SameSiteLaxMode,
-		Secure: c.Request.TLS != nil || c.GetHeader("X-Forwarded-Proto") == "https",
-	}
-	if session == "" {
-		cookie.MaxAge = -1
-	}
-	http.SetCookie(c.Writer, cookie)
 }
 
 // expiringSet remembers secrets for a while. It keeps their hashes, so that a look-up's time says nothing of them.
@@ -138,13 +112,7 @@ func (e *expiringSet) add(secret string, life time.Duration) {
 	}
 }
 
-func (e *expiringSet) has(secret string) bool {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	return e.until[sha256.Sum256([]byte(secret))].After(time.Now())
-}
-
-// take is has, but true at most once.
+// take reports whether a secret is remembered, and forgets it.
 func (e *expiringSet) take(secret string) bool {
 	e.mu.Lock()
 	defer e.mu.Unlock()

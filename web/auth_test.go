@@ -88,6 +88,68 @@ func TestTheSessionCookie(t *testing.T) {
 	s.expectStatus(200, "GET /api/v1/tags", "", "Cookie", other)
 }
 
+func TestLoggingOutHoldsOnEveryProcess(t *testing.T) {
+	storetest.EachTarget(t, func(t *testing.T, target storetest.Target) {
+		first, second := siteWith(t, target, web.Options{}), siteWith(t, target, web.Options{})
+		before := stored(t, first.app)
+		for _, token := range []string{token, readToken} {
+			cookie := first.logIn(token)
+			second.expectStatus(200, "GET /tags", "", "Cookie", second.own(cookie))
+			first.expectStatus(303, "POST /logout", "", "Cookie", cookie)
+			second.expectStatus(303, "GET /tags", "", "Cookie", second.own(cookie))
+			second.expectStatus(401, "GET /api/v1/tags", "", "Cookie", second.own(cookie))
+		}
+		if after := stored(t, first.app); after != before {
+			t.Errorf("a backup went from %+v to %+v", before, after)
+		}
+	})
+}
+
+// own gives another site's cookie the name that it has here.
+func (s *site) own(cookie string) string {
+	_, session, _ := strings.Cut(cookie, "=")
+	return "venn_session" + s.URL[strings.LastIndex(s.URL, ":")+1:] + "=" + session
+}
+
+func TestLoginsWhileTheBackendIsAway(t *testing.T) {
+	backend := storetest.OwnRedis(t, "--appendonly", "yes", "--appendfsync", "always")
+	s := siteWith(t, storetest.Target{URL: backend.URL()}, web.Options{})
+	ended, kept, leaving := s.logIn(token), s.logIn(token), s.logIn(token)
+	s.expectStatus(303, "POST /logout", "", "Cookie", ended)
+	key := strings.Trim(storetest.Do(t, backend, "KEYS", "*logout*"), "[]")
+	if seconds, _ := strconv.Atoi(storetest.Do(t, backend, "TTL", key)); seconds < 14*86400 || seconds > 15*86400 {
+		t.Errorf("%q is kept for %d seconds", key, seconds)
+	}
+
+	backend.Kill()
+	for _, cookie := range []string{ended, kept} {
+		for route, kind := range map[string]string{"GET /docs": "text/html", "GET /api/v1/openapi.json": "application/problem"} {
+			got := s.expectStatus(503, route, "", "Cookie", cookie)
+			if got.header.Get("Set-Cookie") != "" || !strings.HasPrefix(got.header.Get("Content-Type"), kind) {
+				t.Errorf("%s: %v", route, got.header)
+			}
+		}
+	}
+	s.expectStatus(200, "GET /docs", "", "Authorization", "Bearer "+token)
+	s.expectStatus(200, "GET /login", "", "Cookie", kept)
+	fresh := s.logIn(token)
+	got := s.expectStatus(503, "POST /logout", "", "Cookie", leaving)
+	ticket := regexp.MustCompile(`name="ticket" value="(.+?)"`).FindStringSubmatch(got.body)
+	if ticket == nil || !strings.Contains(got.header.Get("Set-Cookie"), "Max-Age=0") {
+		t.Fatalf("logging out: %v %s", got.header, got.body)
+	}
+	s.expectStatus(401, "GET /api/v1/tags", "", "Cookie", s.own("="+ticket[1]))
+
+	if err := backend.Restart(); err != nil {
+		t.Fatal(err)
+	}
+	storetest.Eventually(t, func() error { return s.app.Ping(t.Context()) })
+	s.expectStatus(303, "POST /logout", "ticket="+ticket[1])
+	for cookie, status := range map[string]int{ended: 401, leaving: 401, kept: 200, fresh: 200} {
+		s.expectStatus(status, "GET /api/v1/tags", "", "Cookie", cookie)
+	}
+}
+
 func TestTheLoginLinkWorksOnceAndStaysOnTheSite(t *testing.T) {
 	s := newSite(t)
 	handler := s.Config.Handler.(*web.Server)

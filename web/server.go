@@ -52,10 +52,10 @@ type Server struct {
 	bodyBytes, transfers, entriesHeld *semaphore.Weighted
 	times                             requestTimes
 
-	crossOrigin               http.CrossOriginProtection
-	pages                     *pages.Site
-	failures                  failureLog
-	loginCodes, endedSessions expiringSet
+	crossOrigin http.CrossOriginProtection
+	pages       *pages.Site
+	failures    failureLog
+	loginCodes  expiringSet
 }
 
 func init() { gin.SetMode(gin.ReleaseMode) }

@@ -74,6 +74,15 @@ func (s *Site) Login(c *gin.Context, status int, next, complaint string) {
 	s.render(c, status, "login", struct{ Next, Complaint string }{next, complaint})
 }
 
+// UnfinishedLogout renders the page that offers to repeat, by its ticket, a logout that err stopped.
+func (s *Site) UnfinishedLogout(c *gin.Context, err error, ticket string) {
+	status, message := s.host.Explain(err)
+	s.render(c, status, "logout", struct{ Message, Ticket string }{message, ticket})
+}
+
+// Fail renders an error for a visitor who may not be logged in.
+func (s *Site) Fail(c *gin.Context, err error) { s.fail(c, "lost", err) }
+
 // NotFound renders the page for an address that leads nowhere.
 func (s *Site) NotFound(c *gin.Context) {
 	s.render(c, http.StatusNotFound, "lost", failure{http.StatusNotFound, "there is no page at this address"})
