@@ -9,16 +9,17 @@ import (
 
 // mayImport lists, for each part of the tree, the other parts that its code may import.
 var mayImport = map[string][]string{
-	"internal/engine": {},
-	"internal/fault":  {},
-	"internal/table":  {"internal/fault"},
-	"internal/store":  {"internal/fault"},
-	"internal/rank":   {"internal/fault", "internal/store"},
-	"internal/orders": {"internal/fault", "internal/store"},
-	"internal/backup": {"internal/fault", "internal/store"},
-	"tagging":         {"internal/fault", "internal/store", "internal/backup", "internal/rank", "internal/orders"},
-	"lottery":         {"internal/fault", "internal/store", "internal/backup"},
-	"social":          {"internal/fault", "internal/store", "internal/rank"},
+	"internal/engine":   {},
+	"internal/fault":    {},
+	"internal/httpconn": {},
+	"internal/table":    {"internal/fault"},
+	"internal/store":    {"internal/fault"},
+	"internal/rank":     {"internal/fault", "internal/store"},
+	"internal/orders":   {"internal/fault", "internal/store"},
+	"internal/backup":   {"internal/fault", "internal/store"},
+	"tagging":           {"internal/fault", "internal/store", "internal/backup", "internal/rank", "internal/orders"},
+	"lottery":           {"internal/fault", "internal/store", "internal/backup"},
+	"social":            {"internal/fault", "internal/store", "internal/rank"},
 }
 
 // engineUsers are the front door, and the tools that test and time the engine.
