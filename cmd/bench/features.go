@@ -68,7 +68,7 @@ func withApp(ctx context.Context, where venn.Options, use func(*venn.App) error)
 type featureTable struct {
 	*bench
 	ways    []string
-	medians [][]float64
+	medians [][]string
 	// calls numbers the users, so that no call repeats a write or meets a deleted user.
 	calls int
 }
@@ -90,22 +90,24 @@ func (t *featureTable) measureServed(ctx context.Context, app *server, where ven
 	})
 }
 
-func (t *featureTable) measure(ways ...way) error {
+// measure goes on past a feature that fails, since the data may have taken minutes to load.
+func (t *featureTable) measure(ways ...way) (failures error) {
 	for _, w := range ways {
-		medians := make([]float64, len(features))
+		medians := make([]string, len(features))
 		for i, f := range features {
 			r, err := t.repeatedUpTo(min(t.Users/200, 200), w.name, func() (any, error) {
 				t.calls++
 				return nil, w.call(f, subjects{userID(t.IDs, t.Users-t.calls), userID(t.IDs, 0), f.query})
 			})
 			if err != nil {
-				return fmt.Errorf("%s: %w", f.name, err)
+				medians[i], failures = "failed", errors.Join(failures, fmt.Errorf("%s: %w", f.name, err))
+				continue
 			}
-			medians[i] = r.median()
+			medians[i] = formatSeconds(r.median())
 		}
 		t.ways, t.medians = append(t.ways, w.name), append(t.medians, medians)
 	}
-	return nil
+	return failures
 }
 
 func (t *featureTable) print() {
@@ -116,7 +118,7 @@ func (t *featureTable) print() {
 	for i, f := range features {
 		fmt.Printf("\n%-30s", f.name)
 		for _, medians := range t.medians {
-			fmt.Printf("%20s", formatSeconds(medians[i]))
+			fmt.Printf("%20s", medians[i])
 		}
 	}
 	fmt.Println()

@@ -1,13 +1,18 @@
 package store_test
 
 import (
+	"context"
 	"fmt"
 	"maps"
 	"math/rand/v2"
 	"slices"
 	"strconv"
 	"sync"
+	"sync/atomic"
 	"testing"
+	"time"
+
+	"github.com/redis/go-redis/v9"
 
 	"github.com/vennkit/venn/internal/store"
 	"github.com/vennkit/venn/internal/storetest"
@@ -113,6 +118,25 @@ func TestWritersShareCallsAndGetTheirOwnOutcomes(t *testing.T) {
 			t.Fatal(err)
 		}
 		wantMembers(t, s, s.Reverses(store.Tags, "a"), "last")
+	})
+}
+
+func TestSlowQueriesDoNotPileUpInALoneServer(t *testing.T) {
+	storetest.Each(t, func(t *testing.T, s *store.Store) {
+		var inFlight atomic.Int64
+		seen := make([]int64, s.Partitions())
+		err := s.QueryPartitions(t.Context(), func(_ context.Context, partition int) error {
+			defer inFlight.Add(-1)
+			if seen[partition] += inFlight.Add(1); partition == 0 {
+				time.Sleep(50 * time.Millisecond)
+			}
+			time.Sleep(time.Millisecond)
+			return nil
+		})
+		_, clustered := s.Client.(*redis.ClusterClient)
+		if err != nil || slices.Min(seen) == 0 || !clustered && slices.Max(seen) > 2 {
+			t.Errorf("calls in flight at each partition: %v, %v", seen, err)
+		}
 	})
 }
 

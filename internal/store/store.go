@@ -11,11 +11,7 @@ import (
 	"sync/atomic"
 
 	"github.com/redis/go-redis/v9"
-	"golang.org/x/sync/errgroup"
 )
-
-// parallelCalls bounds how many calls one operation has in flight.
-const parallelCalls = 16
 
 // Options say where a store is and how to create it if it is new.
 type Options struct {
@@ -84,28 +80,6 @@ func (s *Store) Undivided() bool { return s.Partitions() == 1 && !s.clustered() 
 func (s *Store) clustered() bool {
 	_, clustered := s.Client.(*redis.ClusterClient)
 	return clustered
-}
-
-// EachPartition calls fn for every partition, several at a time, and returns the first error.
-func (s *Store) EachPartition(ctx context.Context, fn func(ctx context.Context, partition int) error) error {
-	return inParallel(ctx, s.Partitions(), parallelCalls, fn)
-}
-
-func inParallel(ctx context.Context, n, limit int, fn func(context.Context, int) error) error {
-	if n == 1 {
-		return fn(ctx, 0)
-	}
-	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(limit)
-	for i := range n {
-		group.Go(func() error {
-			if err := ctx.Err(); err != nil {
-				return err
-			}
-			return fn(ctx, i)
-		})
-	}
-	return group.Wait()
 }
 
 // Args turns strings into command arguments without copying each to the heap.

@@ -85,7 +85,7 @@ func totalSize(replies []reply) (total int) {
 // or not the program reads it.
 func (e *evaluation) run(ctx context.Context, r request) ([]reply, error) {
 	shares := make([][]reply, e.store.Partitions())
-	err := e.store.EachPartition(ctx, func(ctx context.Context, p int) (err error) {
+	err := e.store.QueryPartitions(ctx, func(ctx context.Context, p int) (err error) {
 		shares[p], err = e.runIn(ctx, p, r)
 		return err
 	})

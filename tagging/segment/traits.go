@@ -74,7 +74,7 @@ func (s *Service) Traits(ctx context.Context, text string, page store.Page) (sto
 func (s *Service) tagsHeldBy(ctx context.Context, audience *Audience) (map[string]int, error) {
 	var mu sync.Mutex
 	held := map[string]int{}
-	err := s.store.EachPartition(ctx, func(ctx context.Context, p int) error {
+	err := s.store.QueryPartitions(ctx, func(ctx context.Context, p int) error {
 		tags, err := s.store.Client.ZRange(ctx, s.store.Catalog(store.Tags, p), 0, -1).Result()
 		if err != nil {
 			return err
