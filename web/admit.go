@@ -112,10 +112,12 @@ func (b *steadyBody) Read(p []byte) (int, error) {
 func limitRead[In, Out any](s *Server, read func(context.Context, *In) (Out, error)) func(context.Context, *In) (Out, error) {
 	limit := cmp.Or(s.opts.ReadTimeout, defaultReadTimeout)
 	return func(ctx context.Context, in *In) (Out, error) {
-		ctx, cancel := context.WithTimeout(ctx, limit)
+		deadline := time.Now().Add(limit)
+		ctx, cancel := context.WithDeadline(ctx, deadline)
 		defer cancel()
 		out, err := read(ctx, in)
-		if err != nil && errors.Is(ctx.Err(), context.DeadlineExceeded) {
+		// A socket with the same deadline can time out before the context says so.
+		if err != nil && !time.Now().Before(deadline) {
 			err = fault.Unavailable("the request took longer than "+limit.String(), err)
 		}
 		return out, err
