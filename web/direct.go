@@ -1,25 +1,22 @@
 package web
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"net/http"
+	"strconv"
 	"strings"
 	"time"
 
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/gin-gonic/gin"
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/vennkit/venn/internal/httpconn"
 )
 
 const jsonType = "application/json"
-
-// bodyRules are huma's.
-var bodyRules = json.JoinOptions(json.RejectUnknownMembers(true), json.MatchCaseInsensitiveNames(true),
-	jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
 
 // handleDirect is handle for the busiest route. huma parses a body twice and
 // fills parameters by reflection, which costs more than a tag write itself.
@@ -37,7 +34,7 @@ func handleDirect[In, Out any](r routes, route, summary string, fn func(*gin.Con
 			r.fail(c, err)
 		} else {
 			c.Header("Content-Type", jsonType)
-			_ = json.MarshalWrite(c.Writer, &out) // the caller may have gone
+			_ = json.NewEncoder(c.Writer).Encode(out) // the caller may have gone
 		}
 	})
 }
@@ -46,23 +43,28 @@ func handleDirect[In, Out any](r routes, route, summary string, fn func(*gin.Con
 func readBody(c *gin.Context, into any) *Problem {
 	// A connection that takes no deadline is read without one.
 	_ = http.NewResponseController(c.Writer).SetReadDeadline(time.Now().Add(bodyTimeout))
-	err := json.UnmarshalRead(http.MaxBytesReader(c.Writer, c.Request.Body, maxBodyBytes), into, bodyRules)
+	body := json.NewDecoder(http.MaxBytesReader(c.Writer, c.Request.Body, maxBodyBytes))
+	body.DisallowUnknownFields()
+	err := body.Decode(into)
 	if err == nil {
-		return nil
+		if _, rest := body.Token(); errors.Is(rest, io.EOF) {
+			return nil
+		}
+		err = errors.New("more follows the JSON value")
 	}
 	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
 		return newProblem(http.StatusRequestEntityTooLarge, fmt.Sprintf("request body is too large limit=%d bytes", maxBodyBytes))
 	}
-	wrong, wellFormed := errors.AsType[*json.SemanticError](err)
-	if !wellFormed {
-		return newProblem(http.StatusBadRequest, "the body is not JSON: "+err.Error())
+	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		return invalidField(wrong.Field, "unexpected "+wrong.Value)
 	}
-	cause := "unexpected " + kindNames[wrong.JSONKind]
-	if errors.Is(err, json.ErrUnknownName) {
-		cause = "unexpected property"
+	if quoted, unknown := strings.CutPrefix(err.Error(), "json: unknown field "); unknown {
+		name, _ := strconv.Unquote(quoted)
+		return invalidField(name, "unexpected property")
 	}
-	field := "body" + strings.ReplaceAll(string(wrong.JSONPointer), "/", ".")
-	return newProblem(http.StatusUnprocessableEntity, fmt.Sprintf("validation failed: %.80s: %s", field, cause))
+	return newProblem(http.StatusBadRequest, "the body is not JSON: "+err.Error())
 }
 
-var kindNames = map[jsontext.Kind]string{'"': "string", '0': "number", 't': "bool", 'f': "bool", '[': "array", '{': "object"}
+func invalidField(name, cause string) *Problem {
+	return newProblem(http.StatusUnprocessableEntity, fmt.Sprintf("validation failed: %.80s: %s", strings.TrimSuffix("body."+name, "."), cause))
+}
