@@ -23,9 +23,14 @@ const (
 	mailingSize = 2000
 )
 
-// openStore opens the store of a `venn serve` through its Redis port.
-func (s *server) openStore(ctx context.Context) (*store.Store, error) {
-	return store.Open(ctx, store.Options{URL: s.storeURL()})
+// serveWithStore starts `venn serve`, and opens its store through its Redis port.
+func (b *bench) serveWithStore(ctx context.Context) (*server, *store.Store, error) {
+	venn, err := b.serve(ctx)
+	if err != nil {
+		return nil, nil, err
+	}
+	s, err := store.Open(ctx, store.Options{URL: venn.storeURL()})
+	return venn, s, err
 }
 
 func (s *server) storeURL() string { return "redis://:" + token + "@" + s.Addr }
@@ -54,11 +59,7 @@ func (s *server) timeList(ctx context.Context, route string, ids []string) (resu
 
 // runSimilar times GET /users/{id}/similar beside the recipe's ZUNIONSTORE, which is spared the HTTP hop and the weights.
 func runSimilar(ctx context.Context, b *bench) error {
-	venn, err := b.serve(ctx)
-	if err != nil {
-		return err
-	}
-	s, err := venn.openStore(ctx)
+	venn, s, err := b.serveWithStore(ctx)
 	if err != nil {
 		return err
 	}

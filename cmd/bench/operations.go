@@ -32,11 +32,7 @@ type tour struct {
 
 // runOperations is the tour on the bundled engine.
 func runOperations(ctx context.Context, b *bench) error {
-	app, err := b.serve(ctx)
-	if err != nil {
-		return err
-	}
-	s, err := app.openStore(ctx)
+	app, s, err := b.serveWithStore(ctx)
 	if err != nil {
 		return err
 	}

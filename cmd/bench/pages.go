@@ -12,11 +12,7 @@ const visitsPerRound = 6
 
 // runPages times every page of the browser app, to its last byte.
 func runPages(ctx context.Context, b *bench) error {
-	venn, err := b.serve(ctx)
-	if err != nil {
-		return err
-	}
-	s, err := venn.openStore(ctx)
+	venn, s, err := b.serveWithStore(ctx)
 	if err != nil {
 		return err
 	}
