@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/vennkit/venn"
@@ -51,14 +52,13 @@ func (c *itemListCmd) Run(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		return printList(func(page venn.Page) (venn.List[recommend.Item], error) {
-			some, err := store.PageOfSlice(ids, page)
-			if err != nil {
-				return venn.List[recommend.Item]{}, err
+		for some := range slices.Chunk(ids, store.MaxLimit) {
+			items, err := app.Recommend.Describe(ctx, some)
+			if err := printAll(items, err, func(item recommend.Item) string { return item.ID + "\t" + item.Title }); err != nil {
+				return err
 			}
-			items, err := app.Recommend.Describe(ctx, some.Items)
-			return store.WithItems(some, items), err
-		}, func(item recommend.Item) string { return item.ID + "\t" + item.Title })
+		}
+		return nil
 	})
 }
 
