@@ -17,7 +17,6 @@ var checkScript = store.NewScript(checkSource)
 // it removes them. It is safe beside writers: a user exists before an address is listed under them.
 func (s *Service) Check(ctx context.Context, repair bool) ([]store.Problem, error) {
 	var problems []store.Problem
-	roster := func(partition int) string { return s.store.Roster(store.Users, partition) }
 	for pairs, err := range s.store.ScanFields(ctx, s.store.Across(s.store.SplitKey(ownersKey))...) {
 		if err != nil {
 			return nil, err
@@ -26,7 +25,7 @@ func (s *Service) Check(ctx context.Context, repair bool) ([]store.Problem, erro
 		for pair := range slices.Chunk(pairs, 2) {
 			addresses, owners = append(addresses, pair[0]), append(owners, pair[1])
 		}
-		exists, err := s.store.Holds(ctx, roster, owners)
+		exists, err := s.store.Holds(ctx, s.store.RosterOf(store.Users), owners)
 		if err != nil {
 			return nil, err
 		}

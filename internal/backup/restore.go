@@ -121,11 +121,7 @@ func (r *restorer) loadEdges(ctx context.Context, rel *store.Relation, changes [
 		targets = append(targets, change.Add...)
 	}
 	slices.Sort(targets)
-	return r.store.Scatter(ctx, "SADD", r.roster(rel.Targets), slices.Compact(targets), nil)
-}
-
-func (r *restorer) roster(roster store.Roster) func(int) string {
-	return func(p int) string { return r.store.Roster(roster, p) }
+	return r.store.Scatter(ctx, "SADD", r.store.RosterOf(rel.Targets), slices.Compact(targets), nil)
 }
 
 // departed comes to hold those who were deleted while the backup was being taken.
@@ -137,7 +133,7 @@ func (r *restorer) loadRecord(ctx context.Context, rec record, rel *store.Relati
 	s, roster := r.store, store.Roster(rec.Name)
 	switch rec.Kind {
 	case rosterKind, survivorsKind:
-		if err := s.Scatter(ctx, "SADD", r.roster(roster), rec.Members, nil); err != nil {
+		if err := s.Scatter(ctx, "SADD", r.store.RosterOf(roster), rec.Members, nil); err != nil {
 			return err
 		}
 		if rec.Kind == rosterKind {

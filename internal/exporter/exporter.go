@@ -203,7 +203,7 @@ func (x *export) mailable(ctx context.Context, ids []string, people []person) (_
 		}
 	}
 	// An audience recorded earlier can name a deleted user whose id is an address.
-	exists, err := x.Store.Holds(ctx, func(p int) string { return x.Store.Roster(store.Users, p) }, ids)
+	exists, err := x.Store.Holds(ctx, x.Store.RosterOf(store.Users), ids)
 	if err != nil {
 		return nil, err
 	}
@@ -224,15 +224,18 @@ func (x *export) mailable(ctx context.Context, ids []string, people []person) (_
 	return kept, nil
 }
 
-func (x *export) addTags(ctx context.Context, people []person) error {
-	keys := make([]string, len(people))
+func idsOf(people []person) []string {
+	ids := make([]string, len(people))
 	for i, p := range people {
-		keys[i] = x.Store.Forward(store.Tags, p.ID)
+		ids[i] = p.ID
 	}
-	sets, err := x.Store.MembersOfEach(ctx, keys)
+	return ids
+}
+
+func (x *export) addTags(ctx context.Context, people []person) error {
+	sets, err := x.Store.TargetsOfEach(ctx, store.Tags, idsOf(people))
 	for i, tags := range sets {
-		slices.Sort(tags)
-		people[i].Tags = slices.Compact(tags)
+		people[i].Tags = tags
 	}
 	return err
 }
@@ -246,11 +249,7 @@ func (x *export) addRecommendations(ctx context.Context, people []person) (err e
 			return err
 		}
 	}
-	ids := make([]string, len(people))
-	for i, p := range people {
-		ids[i] = p.ID
-	}
-	lists, err := x.recommender.TopItems(ctx, ids)
+	lists, err := x.recommender.TopItems(ctx, idsOf(people))
 	for i, list := range lists {
 		people[i].Recommendations = make([]item, len(list))
 		for n, ranked := range list {

@@ -42,24 +42,23 @@ func (r *run) targetsOf(ctx context.Context, rel *store.Relation, subjects []str
 	if err != nil {
 		return nil, nil, err
 	}
-	var keys []string
+	var present []string
 	var places []int
 	for i, subject := range subjects {
 		if exists[i] {
-			keys, places = append(keys, r.Store.Forward(rel, subject)), append(places, i)
+			present, places = append(present, subject), append(places, i)
 		}
 	}
-	sets, err := r.Store.MembersOfEach(ctx, keys)
+	sets, err := r.Store.TargetsOfEach(ctx, rel, present)
 	targets := make([][]string, len(subjects))
 	for i, set := range sets {
-		slices.Sort(set)
 		targets[places[i]] = set
 	}
 	return targets, exists, err
 }
 
 func (r *run) exist(ctx context.Context, roster store.Roster, ids []string) ([]bool, error) {
-	return r.Store.Holds(ctx, func(partition int) string { return r.Store.Roster(roster, partition) }, ids)
+	return r.Store.Holds(ctx, r.Store.RosterOf(roster), ids)
 }
 
 func subjectsOf(changes []store.Change) []string {

@@ -106,15 +106,10 @@ func (h *History) copyLikes(ctx context.Context, from, into []string) error {
 
 // likesOf returns the sorted items that each user likes.
 func (h *History) likesOf(ctx context.Context, users []string) (map[string][]string, error) {
-	keys := make([]string, len(users))
-	for i, user := range users {
-		keys[i] = h.store.Forward(store.Likes, user)
-	}
-	sets, err := h.store.MembersOfEach(ctx, keys)
+	sets, err := h.store.TargetsOfEach(ctx, store.Likes, users)
 	held := map[string][]string{}
 	for i, items := range sets {
 		if len(items) > 0 {
-			slices.Sort(items)
 			held[users[i]] = items
 		}
 	}

@@ -24,24 +24,9 @@ func NewReader(s *store.Store, rel *store.Relation, caps Caps) *Reader {
 	return &Reader{Caps: caps, store: s, rel: rel}
 }
 
-func (r *Reader) keys(subjects []string) []string {
-	keys := make([]string, len(subjects))
-	for i, subject := range subjects {
-		keys[i] = r.store.Forward(r.rel, subject)
-	}
-	return keys
-}
-
 // Sets returns each subject's targets, sorted.
 func (r *Reader) Sets(ctx context.Context, subjects []string) ([][]string, error) {
-	return r.sets.Get(subjects, func(missing []string) ([][]string, error) {
-		sets, err := r.store.MembersOfEach(ctx, r.keys(missing))
-		for i, set := range sets {
-			slices.Sort(set)
-			sets[i] = slices.Compact(set)
-		}
-		return sets, err
-	})
+	return r.sets.Get(subjects, func(missing []string) ([][]string, error) { return r.store.TargetsOfEach(ctx, r.rel, missing) })
 }
 
 // Set returns one subject's targets, sorted.
@@ -55,7 +40,7 @@ func (r *Reader) Set(ctx context.Context, subject string) ([]string, error) {
 
 // Sizes returns each subject's number of targets.
 func (r *Reader) Sizes(ctx context.Context, subjects []string) ([]int, error) {
-	return r.sizes.Get(subjects, func(missing []string) ([]int, error) { return r.store.Sizes(ctx, r.keys(missing)) })
+	return r.sizes.Get(subjects, func(missing []string) ([]int, error) { return r.store.Sizes(ctx, r.store.Forwards(r.rel, missing)) })
 }
 
 // Degrees returns each target's number of subjects.

@@ -89,9 +89,21 @@ func (k Keys) Across(build func(partition int) string) []string {
 // Roster is the set of a partition's users or items.
 func (k Keys) Roster(roster Roster, partition int) string { return k.heads[partition] + string(roster) }
 
+// RosterOf returns the builder of a roster's sets, as Scatter and Holds take it.
+func (k Keys) RosterOf(roster Roster) func(partition int) string {
+	return func(partition int) string { return k.Roster(roster, partition) }
+}
+
 // Rosters is Roster for every partition.
-func (k Keys) Rosters(roster Roster) []string {
-	return k.Across(func(p int) string { return k.Roster(roster, p) })
+func (k Keys) Rosters(roster Roster) []string { return k.Across(k.RosterOf(roster)) }
+
+// Forwards is Forward for each subject.
+func (k Keys) Forwards(rel *Relation, subjects []string) []string {
+	keys := make([]string, len(subjects))
+	for i, subject := range subjects {
+		keys[i] = k.Forward(rel, subject)
+	}
+	return keys
 }
 
 // Forward is the set of a subject's targets, such as a user's tags.

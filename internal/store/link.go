@@ -36,7 +36,7 @@ func (s *Store) LinkAll(ctx context.Context, rel *Relation, changes []Change) (o
 	// A target's roster is in another partition. Listing it first survives a
 	// crash, and listing it again survives a deletion in between.
 	enlist := func() error {
-		return s.Scatter(ctx, "SADD", func(p int) string { return s.Roster(rel.Targets, p) }, targets, nil)
+		return s.Scatter(ctx, "SADD", s.RosterOf(rel.Targets), targets, nil)
 	}
 	if err := enlist(); err != nil {
 		return outcome, err

@@ -49,11 +49,7 @@ func (s *Store) MoveAll(ctx context.Context, from, into []string) (gone []bool, 
 }
 
 func (s *Store) moveTargets(ctx context.Context, rel *Relation, from, into []string) error {
-	keys := make([]string, len(from))
-	for i, user := range from {
-		keys[i] = s.Forward(rel, user)
-	}
-	sets, err := s.MembersOfEach(ctx, keys)
+	sets, err := s.MembersOfEach(ctx, s.Forwards(rel, from))
 	if err != nil {
 		return err
 	}

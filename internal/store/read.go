@@ -105,6 +105,16 @@ func (s *Store) MembersOfEach(ctx context.Context, keys []string) ([][]string, e
 	return sets, nil
 }
 
+// TargetsOfEach returns each subject's targets, sorted and each once.
+func (s *Store) TargetsOfEach(ctx context.Context, rel *Relation, subjects []string) ([][]string, error) {
+	sets, err := s.MembersOfEach(ctx, s.Forwards(rel, subjects))
+	for i, set := range sets {
+		slices.Sort(set)
+		sets[i] = slices.Compact(set)
+	}
+	return sets, err
+}
+
 // Pipeline sends one command for each input in one round trip, and returns the
 // commands in order. A missing key is not an error.
 func Pipeline[In any, Cmd redis.Cmder](ctx context.Context, s *Store, inputs []In, send func(redis.Pipeliner, In) Cmd) ([]Cmd, error) {

@@ -20,7 +20,7 @@ func (s *Store) CheckTargets(ctx context.Context, repair bool) ([]Problem, error
 					sets, targets = append(sets, key), append(targets, key.Name)
 				}
 			}
-			listed, err := s.Holds(ctx, func(p int) string { return s.Roster(roster, p) }, targets)
+			listed, err := s.Holds(ctx, s.RosterOf(roster), targets)
 			if err != nil {
 				return err
 			}

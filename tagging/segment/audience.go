@@ -124,7 +124,7 @@ func (a *Audience) scan(ctx context.Context, key string) iter.Seq2[[]string, err
 // existing is Batches without the users who have been deleted since.
 func (a *Audience) existing(ctx context.Context) iter.Seq2[[]string, error] {
 	return filterBatches(a.Batches(ctx), func(users []string) ([]string, error) {
-		exists, err := a.store.Holds(ctx, func(p int) string { return a.store.Roster(store.Users, p) }, users)
+		exists, err := a.store.Holds(ctx, a.store.RosterOf(store.Users), users)
 		return store.Where(users, exists), err
 	})
 }

@@ -49,7 +49,7 @@ type evaluation struct {
 
 func (s *Service) newEvaluation() *evaluation {
 	e := &evaluation{Service: s, Graph: plan.NewGraph(), tags: map[string]plan.Set{}, leaves: map[leaf]plan.Set{}}
-	e.users = e.input(func(p int) string { return s.store.Roster(store.Users, p) }, nil)
+	e.users = e.input(s.store.RosterOf(store.Users), nil)
 	return e
 }
 
